@@ -1,0 +1,1 @@
+"""A user's values, flags and resources, and gates evaluated against them."""

@@ -1,0 +1,13 @@
+"""The one exception that users are meant to see."""
+
+
+class CallpathError(Exception):
+    """Bad input or no analysis: printed as `error:` and `hint:` lines, with exit status 2."""
+
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,1 @@
+"""Under which settings and resource fields each call can happen."""

@@ -1,0 +1,1 @@
+"""Which objects and functions flow where, and the call graph that follows."""

@@ -1,0 +1,1 @@
+"""Reading, evaluating and writing IAM policies."""

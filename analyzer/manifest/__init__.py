@@ -1,0 +1,1 @@
+"""The permission manifest: the one interface between analysis and every other command."""

@@ -1,0 +1,191 @@
+"""The typed manifest. Its JSON form and JSON Schema follow from these classes."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from analyzer.manifest.chart import Chart
+from analyzer.manifest.gate import Gate, Scalar, Subject
+from analyzer.manifest.location import Location
+from analyzer.manifest.published import PublishedPolicy
+from analyzer.manifest.request import Request
+
+SCHEMA_VERSION = 1
+STARTUP = "startup"
+
+Effect = Literal["crash", "not-ready", "retries", "stops", "unknown", "tolerated"]
+EFFECTS: tuple[Effect, ...] = ("crash", "not-ready", "retries", "stops", "unknown", "tolerated")
+"""Worst first."""
+
+EdgeKind = Literal["static", "dynamic", "assumed", "handoff"]
+GapKind = Literal["parse-error", "unresolved-call", "unknown-operation", "unfollowed-module"]
+SettingType = Literal["bool", "string", "int", "float", "duration", "list"]
+
+
+class Module(Struct, frozen=True):
+    """A followed module, at the version that go.mod pins."""
+
+    path: str
+    version: str
+    repo: str | None
+    commit: str | None
+
+
+class Source(Struct, frozen=True):
+    repo: str | None
+    ref: str | None
+    commit: str | None
+    target: str | None = None
+    """The profile's name."""
+    main: str = ""
+    """The main package's import path."""
+    modules: tuple[Module, ...] = ()
+
+
+class Generator(Struct, frozen=True):
+    callpath: str
+    iamdata: str
+
+
+class Hop(Location, frozen=True, kw_only=True):
+    """A line in `function` that calls the next hop's function, or, in the last hop, the SDK."""
+
+    function: str
+    edge: EdgeKind
+
+
+class Denial(Struct, frozen=True, omit_defaults=True):
+    effect: Effect
+    at: Location
+    """The line that decides the effect."""
+    log: Location | None = None
+    """The line that logs the error or, failing that, words it."""
+    condition: str | None = None
+    """For `not-ready`: the status condition that never turns true."""
+    kind: str | None = None
+    """For `not-ready`: the kind of resource that has the condition."""
+
+
+class Write(Struct, frozen=True):
+    """A change that the program makes only after a call has succeeded."""
+
+    system: Literal["aws", "kubernetes"]
+    verb: str
+    """An IAM action, or a Kubernetes verb."""
+    kind: str | None
+    at: Location
+
+
+class Condition(Struct, frozen=True):
+    """A test of run-time state on the path shown. It never makes an action latent."""
+
+    text: str
+    at: Location
+
+
+class Use(Struct, frozen=True):
+    """One root reaching one site."""
+
+    root: str
+    site: Location
+    operation: str
+    path: tuple[Hop, ...]
+    gate: Gate
+    on_denied: Denial
+    interval_seconds: int | float | None
+    conditions: tuple[Condition, ...] = ()
+    unlocks: tuple[Write, ...] = ()
+    request: Request = Request()
+
+
+class Implication(Struct, frozen=True):
+    """A call for which AWS demands another action too."""
+
+    action: str
+    site: Location
+    reason: str
+    gate: Gate
+
+
+class Action(Struct, frozen=True):
+    access_level: str | None
+    gate: Gate
+    """The OR of every use's and every implication's gate."""
+    implied_by: tuple[Implication, ...]
+    uses: tuple[Use, ...]
+
+
+class Root(Struct, frozen=True):
+    kind: Literal["startup", "controller", "handler", "loop"]
+    at: Location
+    """The function where it starts."""
+    registered_at: Location | None
+    """Where start-up builds it, or hands it over."""
+    gate: Gate
+    interval_seconds: int | float | None
+
+
+class Setting(Struct, frozen=True, omit_defaults=True):
+    """A flag, environment variable, ConfigMap key, or an entry in another setting's `key=value,...` list."""
+
+    type: SettingType
+    default: Scalar | None
+    """Null when the source does not say. Durations are nanoseconds, and an empty list is the empty string."""
+    at: Location
+    flag: str | None = None
+    short: str | None = None
+    env: str | None = None
+    """The variable that is read when the flag is not given."""
+    config_map_key: str | None = None
+    entry_of: tuple[str, str] | None = None
+    """The setting that holds the list, and this entry's key."""
+    helm: str | None = None
+    """The dotted path of the chart's value."""
+
+
+class Kind(Struct, frozen=True, omit_defaults=True):
+    """A custom resource that the program reads."""
+
+    api_version: str | None
+    created_by_program: bool = False
+    defaults: tuple[tuple[tuple[str, ...], Any], ...] = ()
+    """The CRD's defaults, by path."""
+
+
+class Assumption(Struct, frozen=True, omit_defaults=True):
+    """A profile's fact that source analysis cannot see: a field is present, or a type of AWS resource is touched,
+    only under a gate."""
+
+    name: str
+    reason: str
+    only_if: Gate
+    at: Location
+    """The anchor that was found in this version."""
+    field: Subject | None = None
+    resource_type: str | None = None
+
+
+class Gap(Struct, frozen=True):
+    """Something that could hide an SDK call."""
+
+    kind: GapKind
+    at: Location
+    reason: str
+
+
+class Manifest(Struct, frozen=True):
+    schema_version: int
+    generator: Generator
+    source: Source
+    actions: dict[str, Action]
+    gaps: tuple[Gap, ...]
+    roots: dict[str, Root] = {}
+    settings: dict[str, Setting] = {}
+    all_flags_seen: bool = False
+    """True when no unseen library can have registered a flag."""
+    kinds: dict[str, Kind] = {}
+    assumptions: tuple[Assumption, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Permissions that turn on the account's state."""
+    chart: Chart | None = None
+    published_policy: PublishedPolicy | None = None

@@ -1,0 +1,1 @@
+"""From a version's name to its manifest."""

@@ -1,0 +1,1 @@
+"""Target profiles: where a program's source, chart and published policy are."""
