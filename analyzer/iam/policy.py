@@ -10,39 +10,14 @@ from typing import Literal
 from msgspec import Struct
 
 from analyzer.manifest.location import Location
-
-PARTITION = "partition"
-REGION = "region"
-ACCOUNT = "account"
-DNS_SUFFIX = "dns_suffix"
-"""Every format's way of asking for the deployment's own partition, region, account or domain gets these names."""
+from analyzer.partial import ACCOUNT as ACCOUNT
+from analyzer.partial import DNS_SUFFIX as DNS_SUFFIX
+from analyzer.partial import PARTITION as PARTITION
+from analyzer.partial import REGION as REGION
+from analyzer.partial import Unknown as Unknown
 
 Kind = Literal["managed", "inline-role", "inline-user", "inline-group", "boundary", "scp", "unstated"]
 """How a document is attached, which sets its size limit. A bare JSON document does not say."""
-
-
-class Unknown:
-    """Text that the files do not give. Unknowns of one name are equal, and stand for the same text.
-
-    The name is the source's own: `var.cluster_name`, `aws_iam_role.node.name`, `ClusterName`, `Queue.Arn`. It may
-    stand for several segments of an ARN, or a whole one.
-    """
-
-    __slots__ = ("at", "name")
-
-    def __init__(self, name: str, at: Location | None = None) -> None:
-        self.name = name
-        self.at = at
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Unknown) and other.name == self.name
-
-    def __hash__(self) -> int:
-        return hash(self.name)
-
-    def __repr__(self) -> str:
-        return f"Unknown({self.name!r})"
-
 
 Text = tuple[str | Unknown, ...]
 """A string in pieces. No literal piece is empty or follows another, so equal strings are equal tuples."""
