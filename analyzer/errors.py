@@ -1,4 +1,4 @@
-"""The one exception that users are meant to see."""
+"""The errors and warnings that users are meant to see."""
 
 
 class CallpathError(Exception):
@@ -11,3 +11,11 @@ class CallpathError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class SourceUnavailableError(CallpathError):
+    """Source could not be had this time, which says nothing about the version asked for."""
+
+
+class CallpathWarning(UserWarning):
+    """Given to `warnings.warn`, and printed as a `warning:` line."""

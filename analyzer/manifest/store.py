@@ -9,7 +9,6 @@ from analyzer.documents import parse_documents, parse_json, plain_scalar, read_t
 from analyzer.errors import CallpathError
 from analyzer.manifest.model import SCHEMA_VERSION, Manifest
 
-SUFFIXES = (".json", ".yaml", ".yml")
 _REMAKE = "write one with `callpath manifest VERSION -o FILE`"
 
 

@@ -19,7 +19,19 @@ class AssumedFact(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     name: str | None = None
+    default: bool = False
+    """Of the built-in profiles, the one that is meant when none is named."""
     repo: str | None = None
+    modules: tuple[str, ...] = ()
+    """Every path that the program's module has had. Source with one of them gets this profile."""
+    directory: str = ""
+    """Where go.mod is. Like every path here, it starts at the repository's root."""
+    main: tuple[str, ...] = ()
+    """Candidate directories of the main package; the first that exists is used."""
+    tag_prefix: str = ""
+    """What comes before the version in a release's tag, apart from a `v`."""
+    follow: dict[str, str | None] = {}
+    """Imported modules to analyse too, each with its repository unless its path says where that is."""
     build_tags: tuple[str, ...] = ()
     defaults: dict[str, Scalar] = {}
     """Defaults that replace the source's own, by setting."""
