@@ -1,0 +1,122 @@
+"""The state of one function while it is lowered: scopes, the current value of each variable, and the guard."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from analyzer.golang import ir
+from analyzer.golang.syntax import Reader
+from analyzer.golang.type_syntax import TypeSyntax
+
+
+@dataclass(slots=True, eq=False)
+class Variable:
+    position: int
+    owner: Builder
+    cell: ir.Cell | None = None
+    captured: bool = False
+    looped: int = 0
+    """How many of the loops around the current point assign to it."""
+
+
+Values = dict[Variable, ir.Term]
+State = tuple[ir.Term, Values]
+"""A guard, and each variable's value under it."""
+
+
+@dataclass(slots=True)
+class Discoveries:
+    """What shows only further down a function. Lowering starts again until it learns nothing new."""
+
+    cells: set[int] = field(default_factory=set)
+    goto_labels: set[str] = field(default_factory=set)
+
+    def count(self) -> int:
+        return len(self.cells) + len(self.goto_labels)
+
+
+class Builder:
+    def __init__(
+        self, reader: Reader, body: ir.Body, types: dict[str, TypeSyntax], known: Discoveries, parent: Builder | None
+    ) -> None:
+        self.reader = reader
+        self.body = body
+        self.types = types
+        self.known = known
+        self.parent = parent
+        self.names: dict[str, Variable] = dict(parent.names) if parent else {}
+        self.values: Values = {}
+        self.guard: ir.Term = ir.TRUE
+        self.loop: ir.Loop | None = None
+        self.order = 0
+        self.iota: int | None = None
+
+    def next_order(self) -> int:
+        self.order += 1
+        return self.order
+
+    def declare(self, node: Node, value: ir.Term) -> None:
+        variable = self.names[self.reader.text(node)] = Variable(node.start_byte, self)
+        if node.start_byte in self.known.cells:
+            value = variable.cell = ir.Cell(value)
+        self.values[variable] = value
+
+    def read(self, variable: Variable) -> ir.Term:
+        if variable.owner is self or self.parent is None:
+            return self.values.get(variable, ir.UNTRACKED)
+        variable.captured = True
+        if variable.looped:
+            self.known.cells.add(variable.position)
+        value = self.parent.read(variable)
+        return value if isinstance(value, ir.Const) else ir.Outer(value)
+
+    def assign(self, variable: Variable, value: ir.Term, line: int) -> None:
+        if variable.cell:
+            self.store(self.read(variable), value, line)
+        elif variable.owner is not self or variable.captured or self.known.goto_labels:
+            self.known.cells.add(variable.position)
+        else:
+            self.values[variable] = value
+
+    def store(self, target: ir.Term, value: ir.Term, line: int) -> None:
+        self.body.stores.append(ir.Store(target, value, self.guard, line, self.next_order()))
+
+    def require(self, test: ir.Term, holds: bool, line: int) -> None:
+        if self.guard is not ir.FALSE:
+            self.guard = ir.Guard(self.guard, test, holds, line)
+
+    def state(self) -> State:
+        return self.guard, dict(self.values)
+
+    def resume(self, state: State) -> None:
+        self.guard, self.values = state[0], dict(state[1])
+
+    def join(self, states: list[State]) -> None:
+        live = [state for state in states if state[0] is not ir.FALSE]
+        if not live:
+            self.guard = ir.FALSE
+            return
+        self.guard = _either([guard for guard, _ in live])
+        self.values = merged = live[0][1]
+        if len(live) == 1:
+            return
+        self.values = dict(merged)
+        for variable, value in merged.items():
+            for _, other in live:
+                if other.get(variable, value) is not value:
+                    self.values[variable] = ir.Choice([(guard, each.get(variable, value)) for guard, each in live])
+                    break
+
+
+def _either(guards: list[ir.Term]) -> ir.Term:
+    """Where both outcomes of a test meet again, the test drops out."""
+    while len(guards) > 1:
+        first, second = guards[-2:]
+        if not (isinstance(first, ir.Guard) and isinstance(second, ir.Guard)):
+            break
+        if first.before is not second.before or first.test is not second.test or first.holds == second.holds:
+            break
+        guards[-2:] = [first.before]
+    return guards[0] if len(guards) == 1 else ir.Either(guards)

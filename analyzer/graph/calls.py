@@ -1,0 +1,298 @@
+"""Resolve each call to instances, and visit every instance that `main` and the `init` functions can reach.
+
+A function is analysed once, but for two cases that keep look-alike objects apart: a method of a type that holds
+behaviour is analysed for each receiver, and a function that builds such an object, or takes a function or a pointer
+to a plain value, for each call site. Both nest only so deep, which keeps instances finite.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from analyzer.golang import ir
+from analyzer.golang.file import ValuesSyntax
+from analyzer.golang.program import Builtin, Foreign, Function, Global, Program
+from analyzer.golang.types import SCALARS, Type
+from analyzer.graph import library
+from analyzer.graph.flow import Flow, holds_behaviour, is_container
+from analyzer.graph.model import (
+    CONTENT,
+    KEYS,
+    Edge,
+    Func,
+    Instance,
+    Invocation,
+    LibraryCall,
+    Method,
+    Node,
+    Opaque,
+    Thing,
+    Token,
+    Writer,
+)
+from analyzer.manifest.model import EdgeKind
+
+_MAX_DEPTH = 5
+_MAX_COPIES = 400
+COPYING_METHODS = ("DeepCopy", "DeepCopyObject")
+
+
+@dataclass(slots=True, eq=False)
+class Caller:
+    """Who makes a call: the program itself or, with `library`, unseen code on its behalf."""
+
+    invocation: Invocation
+    library: LibraryCall | None = None
+    supplied: Node | None = None
+    returned: Node | None = None
+
+
+class Selection(NamedTuple):
+    """A method being looked for. The other fields are as in `Edge`."""
+
+    name: str
+    via: tuple[str, ...] | None = None
+    shift: int = 1
+    outer: tuple[Thing, ...] = ()
+
+
+class Calls(Flow):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.instances: list[Instance] = []
+        self.entries: list[Instance] = []
+        self._by_context: dict[tuple[object, ...], Instance] = {}
+        self._copies: Counter[Function] = Counter()
+        self._initialisers: dict[ValuesSyntax | tuple[ValuesSyntax, str], Instance] = {}
+        self._per_site: dict[Function, bool] = {}
+        self._per_receiver: dict[Type, bool] = {}
+        self._dispatched: set[tuple[object, ...]] = set()
+
+    def call_unseen(self, caller: Caller, package: str, name: str, receiver: Opaque | None) -> None:
+        raise NotImplementedError
+
+    def give_to_unseen(self, instance: Instance, effect: ir.Store | ir.Composite, holder: Opaque) -> None:
+        raise NotImplementedError
+
+    def run(self) -> None:
+        self.entries.append(self._instance(self.program.main, None, None))
+        for package in self.program.packages.values():
+            for each in package.initialisers:
+                if isinstance(each, Global):
+                    self.initialiser(each)
+                else:
+                    self.entries.append(self._instance(each, None, None))
+        self.solve()
+
+    def initialiser(self, variable: Global) -> Instance:
+        key = variable.syntax, variable.file.path
+        if key not in self._initialisers:
+            instance = Instance(f"{variable.file.package.path}.init", variable.file, variable.syntax.body)
+            self._initialisers[key] = instance
+            if instance.body.calls or instance.body.literals:
+                self.entries.append(self._schedule(instance))
+        return self._initialisers[key]
+
+    def call_value(self, caller: Caller, token: Token) -> None:
+        kind: EdgeKind = "dynamic"
+        if type(token) is Func and type(token.code) is ir.Closure and token.parent:
+            self._connect(caller, self._closure_instance(token.code, token.parent), kind)
+        elif type(token) is Func and type(token.code) is Function:
+            self._call_function(caller, token.code, kind)
+        elif type(token) is Method and token.receivers:
+            self.call_method(caller, token.receivers, Selection(token.name))
+        elif type(token) is Method and type(call := caller.invocation.effect) is ir.Call:
+            receivers = caller.supplied or self.node(caller.invocation.instance, call.argument(0) or ir.NIL)
+            self.call_method(caller, receivers, Selection(token.name, shift=0))
+        elif type(token) is Opaque and (token.name or not caller.library):
+            self.call_unseen(caller, token.package, token.name, None)
+
+    def call_method(self, caller: Caller, receivers: Node, selection: Selection) -> None:
+        key = caller, receivers, selection.name
+        if key not in self._dispatched:
+            self._dispatched.add(key)
+            self.watch(receivers, partial(self._dispatch, caller, receivers, selection))
+
+    def _dispatch(self, caller: Caller, receivers: Node, selection: Selection, token: Token) -> None:
+        name, via, shift, outer = selection
+        if type(token) is Opaque:
+            self.call_unseen(caller, token.package, name, token)
+            if token.leaks and not caller.library and (not token.type or name[0].islower()):
+                self.call_method(caller, self.escaped_with(name), Selection(name, None, shift))
+        if type(token) is not Thing:
+            return
+        for member in token.type.members(name):
+            if member.via:
+                further = None if via is None else (*via, member.via[0])
+                inner = self.read(self.place(token, member.via[0]))
+                self.call_method(caller, inner, Selection(name, further, shift, (*outer, token)))
+            elif member.field and not caller.library:
+                self.watch(self.read(self.place(token, name)), partial(self.call_value, caller))
+            elif member.method:
+                self._call_own_method(caller, member.method, token, receivers, selection)
+
+    def _call_own_method(
+        self, caller: Caller, method: Function, token: Thing, receivers: Node, selection: Selection
+    ) -> None:
+        name, package = method.syntax.name, method.file.package.path
+        if name in COPYING_METHODS and "deepcopy" in method.file.path:
+            self.supply(caller.invocation, self.only(token))
+        elif library.replaces_source(package, name):
+            self.call_unseen(caller, package, name, None)
+        elif _fits(caller, method.syntax.body, selection.shift):
+            callee = self._instance(method, caller.invocation, token)
+            static = receivers.type is not None and receivers.type.pointee is token.type
+            edge = self._connect(caller, callee, "static" if static else "dynamic", selection)
+            edge.subjects = edge.subjects or (*selection.outer, token)
+            self.add(edge.receiver, token)
+            if token.type.kind != "struct":  # Its content travels beside it.
+                self.link(receivers, edge.receiver)
+                self.link(self.pool(token.type), edge.receiver)
+
+    def _call_function(self, caller: Caller, function: Function, kind: EdgeKind) -> None:
+        self._connect(caller, self._instance(function, caller.invocation, None), kind)
+
+    def _connect(self, caller: Caller, callee: Instance, kind: EdgeKind, selection: Selection | None = None) -> Edge:
+        invocation = caller.invocation
+        via, shift = (selection.via, selection.shift) if selection else (None, 0)
+        if edge := invocation.edges.get((callee, via)):
+            return edge
+        if caller.library:
+            kind = "dynamic" if caller.library.behaviour.access != "calls" else "assumed"
+        edge = invocation.edges[callee, via] = Edge(
+            invocation, callee, kind, Node(), via, shift, caller.library, caller.supplied
+        )
+        callee.callers.append(edge)
+        for parameter in callee.body.parameters:
+            if node := callee.nodes.get(parameter):
+                self.pass_argument(edge, parameter.index, node)
+        if not caller.library:
+            self.supply(invocation, callee)
+        elif caller.returned:
+            for index in range(len(callee.body.result_types)):
+                self.link(self.result(callee, index), caller.returned)
+        return edge
+
+    def _instance(self, function: Function, origin: Invocation | None, receiver: Thing | None) -> Instance:
+        depth = 0
+        if receiver and self._is_kept_apart(receiver):
+            depth = 1 + (receiver.instance.depth if receiver.instance else 0)
+        else:
+            receiver = None
+        site = origin if origin and self._is_copied(function) and origin.instance.depth < _MAX_DEPTH else None
+        if site:
+            depth = max(depth, site.instance.depth + 1)
+        key = function, receiver, site
+        if key not in self._by_context and self._copies[function] >= _MAX_COPIES:
+            key, receiver, depth = (function, None, None), None, 0
+        if key not in self._by_context:
+            self._copies[function] += 1
+            instance = self._by_context[key] = Instance(function.name, function.file, function.syntax.body, depth)
+            instance.function, instance.receiver = function, receiver
+            self._schedule(instance)
+        return self._by_context[key]
+
+    def _closure_instance(self, closure: ir.Closure, parent: Instance) -> Instance:
+        if (closure, parent) not in self._by_context:
+            name = f"{parent.name}.func{parent.body.closures.index(closure) + 1}"
+            instance = self._by_context[closure, parent] = Instance(name, parent.file, closure.body, parent.depth)
+            instance.parent, instance.closure = parent, closure
+            self._schedule(instance)
+        return self._by_context[closure, parent]
+
+    def _is_kept_apart(self, receiver: Thing) -> bool:
+        type_ = receiver.type
+        if type_ not in self._per_receiver:
+            self._per_receiver[type_] = type_.kind == "struct" and holds_behaviour(type_)
+        return self._per_receiver[type_] and (not receiver.instance or receiver.instance.depth < _MAX_DEPTH)
+
+    def _is_copied(self, function: Function) -> bool:
+        if function not in self._per_site:
+            body, resolve = function.syntax.body, function.file.type
+            taken = [resolve(each) for each in body.parameter_types[bool(function.syntax.receiver) :]]
+            given = [resolve(each) for each in body.result_types]
+            builds = not function.syntax.receiver and any(holds_behaviour(type_) for type_ in given)
+            self._per_site[function] = (
+                builds
+                or any(type_.leaf.kind == "func" for type_ in taken)
+                or any(map(_points_at_plain_value, taken + given))
+            )
+        return self._per_site[function]
+
+    def _schedule(self, instance: Instance) -> Instance:
+        self.instances.append(instance)
+        self.tasks.append(partial(self._visit, instance))
+        return instance
+
+    def _visit(self, instance: Instance) -> None:
+        for call in instance.body.calls:
+            self._visit_call(instance, call)
+        for store in instance.body.stores:
+            self._visit_store(instance, store)
+        for send in instance.body.sends:
+            self._write_into(Writer(instance, send, send.value), send.channel, CONTENT)
+        for literal in instance.body.literals:
+            if (type_ := instance.file.type(literal.type).pointee).kind == "foreign":
+                self.give_to_unseen(instance, literal, self.opaque_of(type_))
+
+    def _visit_call(self, instance: Instance, call: ir.Call) -> None:
+        callee = call.callee
+        meaning = instance.file.meaning(callee)
+        if isinstance(meaning, Type):
+            return
+        if type(meaning) is Builtin:
+            if meaning.name in ("copy", "delete", "clear", "close") and call.arguments:
+                copied = ir.Element(call.arguments[-1]) if meaning.name == "copy" else None
+                self._write_into(Writer(instance, call, copied), call.arguments[0], CONTENT)
+            return
+        caller = Caller(self.invocation(instance, call))
+        if type(meaning) is Function:
+            self._call_function(caller, meaning, "static")
+        elif type(meaning) is Foreign:
+            self.call_unseen(caller, meaning.package, meaning.name, None)
+        elif type(callee) is ir.Select and meaning is None and not self.names_type(instance, callee.base):
+            self.call_method(caller, self.node(instance, callee.base), Selection(callee.name, ()))
+        elif type(callee) is ir.Closure:
+            self._connect(caller, self._closure_instance(callee, instance), "static")
+        else:
+            self.watch(self.node(instance, callee), partial(self.call_value, caller))
+
+    def _visit_store(self, instance: Instance, store: ir.Store) -> None:
+        target = store.target
+        writer = Writer(instance, store, store.value)
+        self.places(instance, target, lambda place: self.write(place, writer))
+        if type(foreign := instance.file.meaning(target)) is Foreign:
+            self.give_to_unseen(instance, store, self.opaque(foreign.package, leaks=True))
+        elif isinstance(target, ir.Select | ir.Index | ir.Deref) and foreign is None:
+            if type(target) is ir.Index:
+                self._write_into(Writer(instance, store, target.key), target.base, KEYS)
+            self.watch(self.node(instance, target.base), partial(self._store_through, instance, store))
+
+    def _store_through(self, instance: Instance, store: ir.Store, token: Token) -> None:
+        if type(token) is Opaque:
+            self.give_to_unseen(instance, store, token)
+        elif type(token) is Thing and type(store.target) is ir.Deref:
+            if is_container(token) and token.type.changes_itself:
+                self.write(self.place(token, CONTENT), Writer(instance, store, ir.Element(store.value)))
+            for name in token.type.fields:
+                copied = ir.Select(store.value, name, store.guard, store.line)
+                self.write(self.place(token, name), Writer(instance, store, copied))
+
+    def _write_into(self, writer: Writer, container: ir.Term, part: str) -> None:
+        self.contents(self.node(writer.instance, container), part, lambda place: self.write(place, writer))
+
+
+def _fits(caller: Caller, body: ir.Body, shift: int) -> bool:
+    """Whether the call passes as many arguments as the method takes."""
+    call = caller.invocation.effect
+    if caller.library or type(call) is not ir.Call or body.variadic:
+        return True
+    spreads_results = len(call.arguments) == 1 and type(call.arguments[0]) is ir.Call
+    return spreads_results or len(call.arguments) + shift == len(body.parameters)
+
+
+def _points_at_plain_value(type_: Type) -> bool:
+    return type_.kind == "pointer" and (type_.leaf.kind in SCALARS or type_.element.kind == "any")

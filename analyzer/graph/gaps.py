@@ -1,0 +1,78 @@
+"""What could hide an SDK call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from analyzer.golang import ir
+from analyzer.graph import sdk
+from analyzer.graph.model import Invocation
+from analyzer.graph.unseen import WholeProgram
+from analyzer.manifest.model import Gap
+
+
+def retry_unresolved(flow: WholeProgram) -> None:
+    """A receiver that nothing flows to may still be a client."""
+    for invocation in list(_unresolved(flow)):
+        call = invocation.effect
+        if type(call) is ir.Call and type(call.callee) is ir.Select:
+            flow.expect_operation(invocation, call.callee.name)
+    flow.solve()
+
+
+def find_gaps(flow: WholeProgram) -> list[Gap]:
+    gaps = set(flow.gaps)
+    reached = {instance.function for instance in flow.instances if instance.function}
+    errors = [(file, line) for file in flow.program.files() for line in file.syntax.error_lines]
+    errors += [(function.file, line) for function in reached for line in function.syntax.error_lines]
+    gaps.update(Gap("parse-error", file.location(line), "this does not parse as Go") for file, line in errors)
+    for site in flow.sites:
+        if site.operation.actions is None:
+            name = f"{site.operation.service.package}.{site.operation.name}"
+            gaps.add(Gap("unknown-operation", site.origin.location, f"no IAM action is known for {name}"))
+    resolved = {term for instance in flow.instances for term, each in instance.invocations.items() if _resolves(each)}
+    for invocation in _unresolved(flow):
+        if invocation.effect not in resolved and (reason := _suspicion(flow, invocation)):
+            gaps.add(Gap("unresolved-call", invocation.location, reason))
+    return sorted(gaps, key=lambda gap: (gap.at.module, gap.at.file, gap.at.line, gap.kind, gap.reason))
+
+
+def _resolves(invocation: Invocation) -> bool:
+    return bool(invocation.edges or invocation.libraries or invocation.sites or invocation.sources)
+
+
+def _unresolved(flow: WholeProgram) -> Iterator[Invocation]:
+    for instance in flow.instances:
+        for term, invocation in instance.invocations.items():
+            if type(term) is ir.Call and not _resolves(invocation):
+                yield invocation
+
+
+def _suspicion(flow: WholeProgram, invocation: Invocation) -> str | None:
+    """A call with no target is dead code, unless the analysis lost a value. Near an SDK that is worth a look."""
+    call, file = invocation.effect, invocation.instance.file
+    assert type(call) is ir.Call
+    if _is_checked_for_nil(call):
+        return None
+    name = call.callee.name if isinstance(call.callee, ir.Select | ir.Name) else "a function value"
+    owners = flow.program.types_with_method(name) if type(call.callee) is ir.Select else []
+    files = [owner.methods[name].file for owner in owners if owner.kind == "struct"]
+    holders = flow.tokens(invocation.instance, call.callee.base) if type(call.callee) is ir.Select else []
+    if type(call.callee) is not ir.Select or holders:
+        files = [file]
+    if any(sdk.service_of(path) for each in files for _, path in each.syntax.imports):
+        return f"nothing is known to be called as {name}"
+    return None
+
+
+def _is_checked_for_nil(call: ir.Call) -> bool:
+    """Whether the call is of an optional hook, or of each element of a list that may be empty."""
+    guard = call.guard
+    while type(guard) is ir.Guard:
+        test = guard.test
+        if type(test) is ir.Binary and test.right is ir.NIL and (test.operator == "!=") == guard.holds:
+            return True
+        if isinstance(test, ir.Iterates | ir.Ok) and guard.holds:
+            return True
+        guard = guard.before
+    return False
