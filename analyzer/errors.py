@@ -13,8 +13,8 @@ class CallpathError(Exception):
         return self.message
 
 
-class SourceUnavailableError(CallpathError):
-    """Source could not be had this time, which says nothing about the version asked for."""
+class TransientError(CallpathError):
+    """Source could not be had, or analysis was cut short: it says nothing about the version asked for."""
 
 
 class CallpathWarning(UserWarning):

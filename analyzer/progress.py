@@ -7,5 +7,6 @@ listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", defa
 
 
 def report_progress(activity: str) -> None:
+    """An empty `activity` says that the work is over."""
     if show := listener.get():
         show(activity)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from analyzer import __version__
 from analyzer.errors import CallpathError
-from analyzer.render.style import tell
+from analyzer.render.style import tell, terminal_messages
 
 
 class Command(NamedTuple):
@@ -36,7 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        status = _run(arguments)
+        with terminal_messages():
+            status = _run(arguments)
         sys.stdout.flush()
     except CallpathError as error:
         tell("error", error.message)

@@ -1,12 +1,12 @@
 """Options that several commands share, and the manifests that they select."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from analyzer.manifest.model import Manifest
-from analyzer.pipeline.manifests import get_manifest
+from analyzer.pipeline.manifests import Outcome, get_manifest, get_outcomes
 from analyzer.pipeline.selection import Selection
-from analyzer.render.style import tell
+from analyzer.render.style import showing_progress, tell
 
 VERSION_HELP = (
     "a tag, branch, commit or `latest`; a directory of Go source (./dir); or a stored manifest (*.json, *.yaml)"
@@ -47,9 +47,19 @@ def selection_of(args: Namespace) -> Selection:
 
 def load_manifest(args: Namespace, version: str) -> Manifest:
     """The manifest of one VERSION, with its gaps repeated on standard error."""
-    manifest = get_manifest(version, selection_of(args))
+    with showing_progress(args.quiet):
+        manifest = get_manifest(version, selection_of(args))
     report_gaps(manifest)
     return manifest
+
+
+def load_outcomes(args: Namespace, versions: Sequence[str], every_tag: bool = False) -> Iterator[Outcome]:
+    """The outcome of each VERSION, and of each release of a range, in order and with gaps repeated."""
+    with showing_progress(args.quiet):
+        for outcome in get_outcomes(versions, selection_of(args), every_tag):
+            if outcome.manifest:
+                report_gaps(outcome.manifest)
+            yield outcome
 
 
 def report_gaps(manifest: Manifest) -> None:

@@ -4,28 +4,22 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from analyzer.errors import CallpathError
 from analyzer.manifest.model import Source
 from analyzer.pipeline.program import Program
-from analyzer.pipeline.selection import Selection, is_directory
+from analyzer.pipeline.selection import Selection
 from analyzer.source.commit import CommitTree
 from analyzer.source.directory import DirectoryTree
 from analyzer.source.gomod import module_at, module_directory
 from analyzer.source.mains import named_main, only_main
-from analyzer.source.modules import Layout, ModuleWorkspace
+from analyzer.source.modules import Layout
+from analyzer.source.packages import ModuleWorkspace
 from analyzer.source.tree import FileTree, ancestors, join
 from analyzer.source.urls import web_address
 from analyzer.source.versions import Revision
 from analyzer.source.workspace import Workspace
 from analyzer.targets.profile import Profile
-
-
-class Opened(NamedTuple):
-    workspace: ModuleWorkspace
-    profile: Profile
-    layout: Layout
 
 
 @contextmanager
@@ -42,11 +36,10 @@ def open_workspace(
     """The workspace and profile of a tag, branch, commit or directory."""
     selection = Selection(target, repo, main, tuple(follow), str(cache_dir) if cache_dir else None, offline)
     with Program(selection) as program:
-        opened = open_source(program, version if is_directory(version) else program.versions.resolve(version))
-        yield opened.workspace, opened.profile
+        yield open_source(program, program.resolve(version))
 
 
-def open_source(program: Program, source: Revision | str) -> Opened:
+def open_source(program: Program, source: Revision | str) -> tuple[ModuleWorkspace, Profile]:
     """Open a revision of the program's repository, or a directory."""
     main = program.selection.main
     tree: FileTree
@@ -72,7 +65,7 @@ def open_source(program: Program, source: Revision | str) -> Opened:
     layout = Layout(tree, module, program.repositories, profile.follow, program.supplied_modules)
     import_path = join(module.module, package.removeprefix(module.directory).lstrip("/"))
     described = Source(address, ref, commit, profile.name, import_path, tuple(layout.modules))
-    return Opened(ModuleWorkspace(described, tree, layout.roots), profile, layout)
+    return ModuleWorkspace(described, layout), profile
 
 
 def directory_tree(program: Program, directory: str) -> tuple[DirectoryTree, Profile]:

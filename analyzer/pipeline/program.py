@@ -8,12 +8,12 @@ from typing import Self
 from analyzer.documents import read_text
 from analyzer.errors import CallpathError
 from analyzer.pipeline.fingerprint import analyzer_fingerprint
-from analyzer.pipeline.selection import Selection, is_range
+from analyzer.pipeline.selection import Selection, is_directory, is_range
 from analyzer.source.cache import Cache, digest
 from analyzer.source.repositories import Repositories
 from analyzer.source.repository import Repository
 from analyzer.source.tree import ancestors, join
-from analyzer.source.versions import Versions
+from analyzer.source.versions import Revision, Versions
 from analyzer.targets.loading import builtin_files, parse_profile, profile_file
 from analyzer.targets.profile import Profile
 
@@ -69,6 +69,12 @@ class Program:
         """The modules of `--follow`, each with its URL or directory if one was given."""
         pairs = (option.partition("=") for option in self.selection.follow)
         return {module: os.path.expanduser(place) or None for module, _, place in pairs}
+
+    def resolve(self, version: str) -> Revision | str:
+        """A revision of the repository, or a directory."""
+        if is_range(version):
+            raise CallpathError(f"{version} is a range, where one version is needed")
+        return version if is_directory(version) else self.versions.resolve(version)
 
     def expand(self, version: str) -> list[str]:
         """The releases of a range, or else the one version."""

@@ -3,7 +3,13 @@
 import os
 import re
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, TextIO
+
+from analyzer import progress
+from analyzer.errors import CallpathWarning
 
 _CODES = {
     "bold": 1,
@@ -48,4 +54,42 @@ def tell(label: str, message: str) -> None:
     """Print `error: ...`, `warning: ...`, `hint: ...` or `note: ...` on standard error. Later lines are indented."""
     style = style_for(sys.stderr)
     body = "\n  ".join(map(harmless, message.split("\n")))
+    _erase_progress()
     print(style(f"{label}:", "bold", _LABEL_COLOURS.get(label, "cyan")), body, file=sys.stderr)
+
+
+@contextmanager
+def terminal_messages() -> Iterator[None]:
+    """Print each distinct warning once, as a `warning:` line."""
+    told: set[str] = set()
+
+    def show(message: object, *_: object, **__: object) -> None:
+        if str(message) not in told:
+            told.add(str(message))
+            tell("warning", str(message))
+
+    with warnings.catch_warnings(action="always", category=CallpathWarning):
+        warnings.showwarning = show
+        yield
+
+
+@contextmanager
+def showing_progress(quiet: bool) -> Iterator[None]:
+    """Keep the last line of a terminal saying what is being done."""
+    before = progress.listener.get()
+    progress.listener.set(_show_progress if is_terminal(sys.stderr) and not quiet else None)
+    try:
+        yield
+    finally:
+        _erase_progress()
+        progress.listener.set(before)
+
+
+def _show_progress(activity: str) -> None:
+    # Wrapping is off while the text is written, so that one erasure always removes it.
+    text = f"\x1b[?7l{harmless(activity)}...\x1b[?7h\r" if activity else ""
+    print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def _erase_progress() -> None:
+    progress.report_progress("")

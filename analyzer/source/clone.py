@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from analyzer.errors import CallpathWarning, SourceUnavailableError
+from analyzer.errors import CallpathWarning, TransientError
 from analyzer.files import write_atomically
 from analyzer.progress import report_progress
 from analyzer.source.commands import GitError, remote_git
@@ -137,7 +137,7 @@ class Clone(Repository):
         self._fresh = True
 
     def _reset_config(self, git_dir: Path) -> bool:
-        """A git config can name programs to run, so the one in the cache is never trusted. False if it cannot be set."""
+        """A git config can name programs to run, so one in the cache is never trusted. False if it cannot be set."""
         try:
             found = (git_dir / "config").read_bytes()
             url = self.name.replace("\\", "\\\\").replace('"', '\\"')
@@ -165,11 +165,11 @@ class Clone(Repository):
                 yield
         except OSError as error:
             message = f"cannot write to {self.git_dir.parent}: {error.strerror}"
-            raise SourceUnavailableError(message, "free some space, or choose another --cache-dir") from None
+            raise TransientError(message, "free some space, or choose another --cache-dir") from None
 
     def _need_network(self, why: str) -> None:
         if self._offline:
-            raise SourceUnavailableError(why, "run once without --offline, or give a local clone")
+            raise TransientError(why, "run once without --offline, or give a local clone")
 
 
 _FORMATS = (b"objectformat = sha256", b"refstorage = reftable")

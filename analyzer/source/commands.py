@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from analyzer.errors import CallpathError, SourceUnavailableError
+from analyzer.errors import CallpathError, TransientError
 from analyzer.source.urls import scrub, without_credentials
 
 SILENCE_SECONDS = 30
@@ -24,7 +24,7 @@ _NO_PROMPTS = {
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
-class GitError(SourceUnavailableError):
+class GitError(TransientError):
     """A git command failed."""
 
 
@@ -73,7 +73,7 @@ def _start(git_dir: Path | None, arguments: Sequence[str], extra: Mapping[str, s
         )
     except OSError as error:
         hint = "install git, or give a directory or a stored manifest"
-        raise SourceUnavailableError(f"cannot run git: {error.strerror}", hint) from None
+        raise TransientError(f"cannot run git: {error.strerror}", hint) from None
 
 
 def _wait_while_it_talks(process: subprocess.Popen[bytes], stdin: bytes, patience: float) -> tuple[bytes, bytes]:

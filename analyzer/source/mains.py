@@ -2,9 +2,10 @@
 
 import posixpath
 import re
+import warnings
 from collections.abc import Sequence
 
-from analyzer.errors import CallpathError
+from analyzer.errors import CallpathError, CallpathWarning
 from analyzer.source.gomod import module_directory
 from analyzer.source.tree import FileTree, join
 
@@ -27,12 +28,16 @@ def named_main(tree: FileTree, candidates: Sequence[str], name: str) -> str:
 
 
 def only_main(tree: FileTree, name: str) -> str:
-    """The program that the source ships, if there is just one."""
+    """The program that the source ships, if that is evident."""
     found = main_packages(tree)
     if not found:
         raise CallpathError(f"no main package in {name}", "callpath analyses programs: give one that uses this code")
     shipped = [main for main in found if _AUXILIARY.isdisjoint(main.split("/"))] or found
-    if len(shipped) > 1:
+    if len(shipped) > 1 and shipped[0] == "":
+        # The package at the root is the one that `go install MODULE` builds.
+        message = f"analysing the main package at the root of {name}; for another, {_choices(shipped[1:])}"
+        warnings.warn(CallpathWarning(message), stacklevel=1)
+    elif len(shipped) > 1:
         raise CallpathError(f"{name} has {len(found)} main packages", _choices(shipped + sorted({*found} - {*shipped})))
     return shipped[0]
 
@@ -47,18 +52,14 @@ def main_packages(tree: FileTree) -> list[str]:
     return sorted([main for main in found if module_directory(tree, main) is not None] or found)
 
 
-def go_files(tree: FileTree, directory: str) -> list[str]:
-    return [
-        path
-        for path in tree.files(directory)
-        if path.endswith(".go") and not path.endswith("_test.go") and not _is_hidden(path)
-    ]
+def is_go_source(path: str) -> bool:
+    return path.endswith(".go") and not path.endswith("_test.go") and not _is_hidden(path)
 
 
 def is_main_package(tree: FileTree, directory: str) -> bool:
     """One file of another package settles it, so most directories cost one read."""
     is_main = False
-    for path in go_files(tree, directory):
+    for path in filter(is_go_source, tree.files(directory)):
         header = _HEADER.match(tree.read(path))
         if not header or _NEVER_BUILT.search(header["comments"]):
             continue

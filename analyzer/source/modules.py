@@ -5,18 +5,15 @@ import warnings
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from msgspec import Struct
-
-from analyzer.errors import CallpathError, CallpathWarning, SourceUnavailableError
-from analyzer.manifest.model import Module, Source
+from analyzer.errors import CallpathError, CallpathWarning, TransientError
+from analyzer.manifest.model import Module
 from analyzer.source.commit import CommitTree
 from analyzer.source.directory import DirectoryTree
-from analyzer.source.gomod import ModuleFile, Pin, module_at, module_directory, workspace_of
-from analyzer.source.mains import go_files
+from analyzer.source.gomod import ModuleFile, Pin, module_at, workspace_of
 from analyzer.source.repositories import Repositories, git_directory
-from analyzer.source.tree import FileTree, ancestors, join
-from analyzer.source.urls import is_url, repository_of_module, web_address
-from analyzer.source.workspace import PackageDirectory
+from analyzer.source.repository import Resolution
+from analyzer.source.tree import FileTree, join
+from analyzer.source.urls import is_url, repository_of_module, web_address, without_credentials
 
 _PSEUDO_VERSION = re.compile(r"v.*[.-]\d{14}-([0-9a-f]{12})")
 
@@ -25,45 +22,6 @@ class ModuleRoot(NamedTuple):
     tree: FileTree
     directory: str
     vendored: bool = False
-
-
-class Resolution(Struct, frozen=True):
-    """What a followed module's pin came to, so that a moved tag can be noticed."""
-
-    module: str
-    place: str | None
-    """None when the user supplied it: such a URL may hold credentials, and is not to be stored."""
-    revision: str
-    commit: str
-
-
-class ModuleWorkspace:
-    """Implements `Workspace`."""
-
-    def __init__(self, source: Source, tree: FileTree, roots: Mapping[str, ModuleRoot]) -> None:
-        self.source = source
-        self.tree = tree
-        self._roots = roots
-        self._located: dict[str, PackageDirectory | None] = {}
-
-    def locate(self, import_path: str) -> PackageDirectory | None:
-        if import_path not in self._located:
-            self._located[import_path] = self._search(import_path)
-        return self._located[import_path]
-
-    def _search(self, import_path: str) -> PackageDirectory | None:
-        for module in ancestors(import_path):
-            if root := self._roots.get(module):
-                directory = join(root.directory, import_path.removeprefix(module).lstrip("/"))
-                if _belongs(root, directory) and go_files(root.tree, directory):
-                    return PackageDirectory(root.tree, directory)
-        return None
-
-
-def _belongs(root: ModuleRoot, directory: str) -> bool:
-    """A directory with a go.mod of its own is another module, whatever its path says."""
-    owner = module_directory(root.tree, directory)
-    return root.vendored or owner is None or len(owner) <= len(root.directory)
 
 
 class Layout:
@@ -80,7 +38,7 @@ class Layout:
         self.roots = {main.module: ModuleRoot(tree, main.directory)}
         self.modules: list[Module] = []
         self.resolutions: list[Resolution] = []
-        self._tree, self._main, self._repositories = tree, main, repositories
+        self.tree, self.main, self._repositories = tree, main, repositories
         self._known, self._supplied = known, supplied
 
         pins = self._pins()
@@ -95,30 +53,32 @@ class Layout:
 
     def _pins(self) -> dict[str, Pin]:
         """What each required module stands for, after `replace` and go.work."""
-        work = workspace_of(self._tree, self._main) or ModuleFile("")
+        work = workspace_of(self.tree, self.main) or ModuleFile("")
         pins = {
-            module: work.replacement(module, version) or self._main.replacement(module, version) or Pin(module, version)
-            for module, version in self._main.requires.items()
+            module: work.replacement(module, version) or self.main.replacement(module, version) or Pin(module, version)
+            for module, version in self.main.requires.items()
         }
         # Go would refuse a replaced module that is not required; seeing its code errs toward "needed".
-        pins |= {old.path: new for old, new in self._main.replaces.items() if old.path not in pins and not new.version}
+        pins |= {old.path: new for old, new in self.main.replaces.items() if old.path not in pins and not new.version}
         for directory in work.uses:
-            if used := module_at(self._tree, directory):
+            if used := module_at(self.tree, directory):
                 pins[used.module] = Pin(directory, None)
-        pins.pop(self._main.module, None)
+        pins.pop(self.main.module, None)
         return pins
 
     def _add(self, module: str, root: ModuleRoot) -> None:
         self.roots[module] = root
-        fetched = root.tree if isinstance(root.tree, CommitTree) and root.tree is not self._tree else None
-        version = self._main.requires.get(module, "")
-        self.modules.append(Module(module, version, fetched and fetched.address, fetched and fetched.commit))
+        tree, version = root.tree, self.main.requires.get(module, "")
+        if isinstance(tree, CommitTree) and tree is not self.tree:
+            self.modules.append(Module(module, version, tree.address, tree.commit))
+        else:
+            self.modules.append(Module(module, version, None, None))
 
     def _follow(self, module: str, pin: Pin) -> ModuleRoot:
         supplied = self._supplied.get(module)
-        vendored = join(self._main.directory, "vendor", module)
-        if not supplied and self._tree.walk(vendored):
-            return ModuleRoot(self._tree, vendored, vendored=True)
+        vendored = join(self.main.directory, "vendor", module)
+        if not supplied and self.tree.walk(vendored):
+            return ModuleRoot(self.tree, vendored, vendored=True)
         home = self._known.get(pin.path) or repository_of_module(pin.path) if pin.version else None
         place = supplied or home
         how = f"supply it with --follow {module}=DIR (a clone, or its source at that version) or --follow {module}=URL"
@@ -133,7 +93,7 @@ class Layout:
                 return _root_in(DirectoryTree(place, module=module), module, pin, place)
             return _root_in(self._pinned_tree(module, pin, place, home), module, pin, "its repository")
         except CallpathError as error:
-            raise SourceUnavailableError(f"cannot get {module} {pin.version or ''}: {error}", how) from None
+            raise TransientError(f"cannot get {module} {pin.version or ''}: {error}", how) from None
 
     def _pinned_tree(self, module: str, pin: Pin, place: str, home: str | None) -> CommitTree:
         if pin.version is None:
@@ -141,8 +101,7 @@ class Layout:
         repository = self._repositories.open(place)
         for revision in _revisions(pin.path, pin.version):
             if commit := repository.commit(revision):
-                stored_place = None if self._supplied.get(module) else place
-                self.resolutions.append(Resolution(module, stored_place, revision, commit))
+                self.resolutions.append(Resolution(without_credentials(place), revision, commit))
                 return CommitTree(repository, commit, repository.address or web_address(home or ""), module)
         shallow = ", which is a shallow clone" if repository.is_shallow() else ""
         raise CallpathError(f"that version is not in {repository.name}{shallow}")

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import unquote
 
-from analyzer.errors import CallpathError, SourceUnavailableError
+from analyzer.errors import CallpathError, TransientError
 from analyzer.source.cache import Cache
 from analyzer.source.commands import local_git
 from analyzer.source.repository import Repository
@@ -35,7 +35,7 @@ class Repositories:
         if rewritten != public and not is_url(path):
             git_dir = git_directory(path) or git_directory(path.rstrip("/").removesuffix(".git"))
             if not (git_dir := git_dir or git_directory(f"{path}.git")):
-                raise SourceUnavailableError(f"git's insteadOf maps {public} to {path}, which is not a repository")
+                raise TransientError(f"git's insteadOf maps {public} to {path}, which is not a repository")
             return Repository(git_dir, public, web_address(public))
 
         from analyzer.source.clone import Clone
@@ -55,6 +55,6 @@ def _in_directory(directory: str) -> Repository:
     git_dir = git_directory(directory)
     if git_dir is None:
         hint = "give a URL in full (https://...), or a repository's root; plain source is a VERSION, as in ./dir"
-        raise SourceUnavailableError(f"{directory} is not a git repository", hint)
+        raise TransientError(f"{directory} is not a git repository", hint)
     origin = local_git(git_dir, "config", "--get", "remote.origin.url", may_find_nothing=True)
     return Repository(git_dir, directory, web_address(origin.strip()))

@@ -4,10 +4,10 @@ import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from analyzer.documents import MAX_BYTES
-from analyzer.errors import CallpathError, SourceUnavailableError
+from analyzer.errors import CallpathError, TransientError
 from analyzer.source.commands import LOCAL_ONLY, local_git
 
 if TYPE_CHECKING:
@@ -15,6 +15,14 @@ if TYPE_CHECKING:
 
 TAGS = "refs/tags/"
 _REVISION = re.compile(r"[\w@][\w./@^~+-]*")
+
+
+class Resolution(NamedTuple):
+    """What a revision came to in a repository, so that a moved tag can be noticed."""
+
+    place: str
+    revision: str
+    commit: str
 
 
 def blob_hash(data: bytes, algorithm: str = "sha1") -> str:
@@ -73,7 +81,7 @@ class Repository:
     def read(self, blob: str, path: str, commit: str) -> bytes:
         data = self._stored(blob, path)
         if data is None:
-            raise SourceUnavailableError(
+            raise TransientError(
                 f"{self.name} lacks the content of {path} at {commit[:12]}",
                 "if it is a partial clone, give its URL instead: callpath never fetches into your repositories",
             )

@@ -1,12 +1,11 @@
 """What a commit and a directory have in common: listing, and symbolic links that cannot lead outside."""
 
 import posixpath
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
-from analyzer.errors import CallpathError, CallpathWarning
+from analyzer.errors import CallpathError
 from analyzer.manifest.location import Location
 
 EntryKind = Literal["file", "directory", "link"]
@@ -53,8 +52,13 @@ class FileTree(ABC):
 
     def files(self, directory: str) -> Mapping[str, str]:
         if directory not in self._files:
-            self._files[directory] = _Hashes(self._real_files(join(directory)), self._hash)
+            real_paths = {path: real for path in self._children(directory) if (real := self._real(path, "file"))}
+            self._files[directory] = _Hashes(real_paths, self._hash)
         return self._files[directory]
+
+    def broken_links(self, directory: str) -> list[str]:
+        """Those that dangle, loop or lead outside the tree."""
+        return [path for path in self._children(directory) if not self.has(path) and self._real_paths[path] is None]
 
     def directories(self, directory: str) -> list[str]:
         """Links to directories are left out, as Go's `./...` leaves them."""
@@ -86,16 +90,8 @@ class FileTree(ABC):
         real = self._real(directory, "directory")
         return {} if real is None else self._entries(real)
 
-    def _real_files(self, directory: str) -> dict[str, str]:
-        found = {}
-        for name in sorted(self._entries_through_links(directory)):
-            path = f"{directory}/{name}" if directory else name
-            if real := self._real(path, "file"):
-                found[path] = real
-            elif name.endswith(".go") and not name.startswith((".", "_")) and self._real_paths[path] is None:
-                message = f"{path} links to no file inside the analysed source, so calls in it are not seen"
-                warnings.warn(CallpathWarning(message), stacklevel=1)
-        return found
+    def _children(self, directory: str) -> list[str]:
+        return [join(directory, name) for name in sorted(self._entries_through_links(directory))]
 
     def _real(self, path: str, kind: EntryKind) -> str | None:
         if path not in self._real_paths:

@@ -1,5 +1,6 @@
 """Tags as versions: their order, their spellings, and which of them are releases."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -30,6 +31,12 @@ def parse_version(text: str) -> Version | None:
         return None
     label = tuple((not part.isdigit(), len(part) * part.isdigit(), part) for part in (match[4] or "").split("."))
     return Version(tuple(int(number or 0) for number in match.groups()[:3]), not match[4], label)
+
+
+def version_order(ref: str) -> tuple[tuple[Version, ...], str]:
+    """A sort key for refs of any prefix."""
+    version = parse_version(re.sub(r"^\D*", "", ref))
+    return (version,) if version else (), ref
 
 
 class Versions:
@@ -82,7 +89,6 @@ class Versions:
 
     def _hint(self, name: str, bare: str) -> str:
         import difflib
-        import os
 
         if os.path.isdir(name):
             return f"to analyse that directory, write ./{name}"

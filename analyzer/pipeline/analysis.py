@@ -1,0 +1,37 @@
+"""Analyse one version, and cache the result. Importing this module is what loads the engine."""
+
+import warnings
+
+import msgspec
+
+from analyzer.errors import CallpathWarning
+from analyzer.manifest.model import Manifest
+from analyzer.pipeline import assemble
+from analyzer.pipeline.entries import SECTION, Entry, entry_key
+from analyzer.pipeline.opening import open_source
+from analyzer.pipeline.program import Program
+from analyzer.source.directory import DirectoryTree
+from analyzer.source.packages import ModuleWorkspace
+from analyzer.source.versions import Revision
+from analyzer.targets.profile import Profile
+
+
+def analyse(program: Program, source: Revision | str) -> Entry:
+    with warnings.catch_warnings(record=True, action="always", category=CallpathWarning) as caught:
+        workspace, profile = open_source(program, source)
+        manifest = _build(workspace, profile)
+    trees = dict.fromkeys(root.tree for root in workspace.layout.roots.values())
+    entry = Entry(
+        msgspec.Raw(msgspec.json.encode(manifest)),
+        tuple(str(warning.message) for warning in caught or () if warning.category is CallpathWarning),
+        tuple(workspace.layout.resolutions),
+        tuple(tree.seen for tree in trees if isinstance(tree, DirectoryTree)),
+    )
+    program.cache.store(SECTION, entry_key(program, source), entry)
+    return entry
+
+
+def _build(workspace: ModuleWorkspace, profile: Profile) -> Manifest:
+    manifest = assemble.build_manifest(workspace, profile)
+    unread = sorted(set(workspace.gaps), key=lambda gap: (gap.at.file, gap.reason))
+    return msgspec.structs.replace(manifest, gaps=(*manifest.gaps, *unread))
