@@ -86,8 +86,17 @@ class Placed(str):
     """For text of several lines, the line of the file that each came from."""
 
 
+class Blank(str):
+    """An input's default of "". A reusable module or template says "the caller fills this in" that way, so it is
+    empty in tests and unknown where it is put to use."""
+
+    unknown: Unknown
+
+
 class PlacedMap(dict[str, Value]):
     at: Location
+    repeated: tuple[str, ...] = ()
+    """Keys that were written more than once."""
 
 
 class Encoded(str):
@@ -99,6 +108,17 @@ class Encoded(str):
 def placed(string: str, at: Location, lines: tuple[int, ...] = ()) -> Placed:
     result = Placed(string)
     result.at, result.lines = at, lines
+    return result
+
+
+def placed_like(string: str, original: Value, default: Location) -> Placed:
+    """A string that was made from another, line for line."""
+    return placed(string, original.at, original.lines) if isinstance(original, Placed) else placed(string, default)
+
+
+def blank(unknown: Unknown) -> Blank:
+    result = Blank()
+    result.unknown = unknown
     return result
 
 
@@ -114,19 +134,50 @@ def placed_map(items: Mapping[str, Value], at: Location) -> PlacedMap:
     return result
 
 
-def from_document(value: Any, file: str, line: int = 1) -> Value:
-    """A parsed document in which each string and mapping has its place. `!Name x` becomes `{"!Name": x}`."""
-    if isinstance(value, Map):
-        items = {key: from_document(item, file, value.value_lines[key]) for key, item in value.items()}
-        return placed_map(items, Location(file, value.line, None))
-    if isinstance(value, Seq):
-        return [from_document(item, file, place) for item, place in zip(value, value.lines, strict=True)]
-    if isinstance(value, Tagged):
-        return placed_map({value.tag: from_document(value.value, file, value.line)}, Location(file, line, None))
-    if isinstance(value, str):
-        lines = tuple(range(line, line + value.count("\n") + 1)) if "\n" in value else ()
-        return placed(value, Location(file, line, None), lines)
-    return value
+def from_document(document: Any, file: str, text: str | None = None) -> Value:
+    """A parsed document in which each string and mapping has its place. `!Name x` becomes `{"!Name": x}`.
+
+    `text` is the string inside `file` that it was parsed from, starting at that string's line.
+    """
+    first = text.at.line if isinstance(text, Placed) else 1
+    lines = getattr(text, "lines", ()) or (first,)
+
+    def place(line: int) -> Location:
+        return Location(file, line if text is None else lines[min(line - first, len(lines) - 1)], None)
+
+    def convert(value: Any, line: int, own_lines: bool) -> Value:
+        if isinstance(value, Map):
+            starts = value.value_lines
+            items = {key: convert(item, starts[key], starts[key] > value.lines[key]) for key, item in value.items()}
+            result = placed_map(items, place(value.line))
+            result.repeated = tuple(value.repeated)
+            return result
+        if isinstance(value, Seq):
+            in_yaml = not file.endswith(".json")
+            return [convert(item, start, in_yaml) for item, start in zip(value, value.lines, strict=True)]
+        if isinstance(value, Tagged):
+            return placed_map({value.tag: convert(value.value, value.line, own_lines)}, place(line))
+        if isinstance(value, str):
+            count = value.count("\n") if own_lines else 0
+            return placed(value, place(line), tuple(place(line + n).line for n in range(count + 1)) if count else ())
+        return value
+
+    return convert(document, first, False)
+
+
+def place_of(value: Value, default: Location) -> Location:
+    return getattr(value, "at", None) or default
+
+
+def section(parent: Value, name: str) -> dict[str, Value]:
+    """The mapping under a key; empty if there is none."""
+    found = parent.get(name) if isinstance(parent, dict) else None
+    return found if isinstance(found, dict) else {}
+
+
+def mappings(value: Value) -> list[dict[str, Value]]:
+    """The mappings in a list; none if it is no list."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def is_known(value: Value) -> bool:
@@ -168,14 +219,17 @@ class Placeholders:
     """The unknowns of one reading, each with the character that stands for it in strings."""
 
     def __init__(self, given: Mapping[str, str] | None = None) -> None:
-        self._given = given or {}
+        self.given = given or {}
+        self.asked: set[str] = set()
+        """Every name that the files would have taken a value for."""
         self._characters: dict[str, str] = {}
         self._unknowns: dict[str, Unknown] = {}
 
     def of(self, unknown: Unknown) -> str:
         """The text for an unknown: its placeholder, unless the user has supplied it by name."""
-        if unknown.name in self._given:
-            return self._given[unknown.name]
+        self.asked.add(unknown.name)
+        if unknown.name in self.given:
+            return self.given[unknown.name]
         if unknown.name not in self._characters:
             if len(self._characters) > 0xFFFD:
                 raise CallpathError(f"{unknown.at}: more than 65,534 distinct unknown values")
@@ -184,12 +238,19 @@ class Placeholders:
             self._unknowns[character] = unknown
         return self._characters[unknown.name]
 
+    def fill(self, string: str) -> str:
+        return self.of(string.unknown) if isinstance(string, Blank) else string
+
     def pieces(self, string: str) -> tuple[str | Unknown, ...]:
         parts = [string] if string.isascii() else re.split(f"({PLACEHOLDER.pattern})", string)
         return tuple(self._unknowns.get(part) or str(part) for part in parts if part)
 
     def first(self, string: str) -> Unknown | None:
         return next((piece for piece in self.pieces(string) if isinstance(piece, Unknown)), None)
+
+    def sole(self, value: Value) -> Unknown | None:
+        """The unknown, if the value is a string with nothing else in it."""
+        return self._unknowns.get(value) if isinstance(value, str) else None
 
     def show(self, string: str) -> str:
         """The string for a person, with each unknown as `${name}`."""

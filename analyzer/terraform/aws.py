@@ -65,6 +65,12 @@ def _region(instance: Instance) -> str:
     return _string(instance, "name") or _deployment(instance, REGION)
 
 
+def _service_principal(instance: Instance) -> str:
+    if instance.get("service_name") == "ec2":
+        return f"ec2.{_deployment(instance, DNS_SUFFIX)}"
+    return str(instance.unknown("name"))
+
+
 _NAMED = {
     "aws_iam_role": ("iam", "role"),
     "aws_iam_policy": ("iam", "policy"),
@@ -75,6 +81,7 @@ _NAMED = {
 
 COMPUTED: Computed = {
     ("data.aws_partition", "partition"): _own(PARTITION),
+    ("data.aws_service_principal", "name"): _service_principal,
     ("data.aws_partition", "id"): _own(PARTITION),
     ("data.aws_partition", "dns_suffix"): _own(DNS_SUFFIX),
     ("data.aws_caller_identity", "account_id"): _own(ACCOUNT),

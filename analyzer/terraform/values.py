@@ -24,13 +24,6 @@ class Set(list[Value]):
     """A set: its elements are their own keys."""
 
 
-class Blank(str):
-    """A root variable's default of "". A reusable module says "the caller fills this in" that way, so it is empty
-    in tests and unknown inside a longer string."""
-
-    unknown: Unknown
-
-
 class Lazy(ABC):
     """An object whose attributes are evaluated one by one: a resource, a module call, `var`, `local`."""
 
@@ -116,10 +109,8 @@ class Run:
         return self._sizes[id(value)][0]
 
     def string(self, value: Value) -> str:
-        if isinstance(value, Blank):
-            return self.placeholders.of(value.unknown)
         if isinstance(value, str):
-            return value
+            return self.placeholders.fill(value)
         if isinstance(value, Unknown):
             return self.placeholders.of(value)
         if isinstance(value, bool):
@@ -193,7 +184,7 @@ class Run:
         if isinstance(value, Unknown):
             return value.name
         if isinstance(value, str):
-            if PLACEHOLDER.fullmatch(value) and (unknown := self.placeholders.first(value)):
+            if unknown := self.placeholders.sole(value):
                 return unknown.name
             return self.placeholders.show(json.dumps(value, ensure_ascii=False))
         if isinstance(value, list):

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from analyzer.documents import parse_json
 from analyzer.errors import CallpathError
 from analyzer.manifest.location import Location
-from analyzer.partial import Unknown, Value, from_document
+from analyzer.partial import Unknown, Value, blank, from_document
 from analyzer.terraform.constraints import convert, is_primitive
 from analyzer.terraform.expressions import evaluate
 from analyzer.terraform.files import Tree
 from analyzer.terraform.nodes import Node
 from analyzer.terraform.syntax import Attribute, parse_expression, parse_file
-from analyzer.terraform.values import Blank, EvaluationError
+from analyzer.terraform.values import EvaluationError
 
 if TYPE_CHECKING:
     from analyzer.terraform.module import Module
@@ -72,8 +72,7 @@ def variable_value(module: "Module", name: str) -> Value:
         stored = inputs.stored[name]
         value = module.evaluate(stored, {}, module) if isinstance(stored, Attribute) else stored
     elif (value := setting("default")) == "" and not module.call:
-        value = Blank()
-        value.unknown = unknown
+        value = blank(unknown)
     if value is None and setting("nullable") is False:
         value = setting("default")
     try:

@@ -5,9 +5,9 @@ import json
 
 from analyzer.documents import parse_documents, parse_json
 from analyzer.errors import CallpathError
-from analyzer.partial import PLACEHOLDER, Encoded, Placed, Unknown, Value, encoded, from_document, is_known
+from analyzer.partial import PLACEHOLDER, Encoded, Unknown, Value, encoded, from_document, is_known, placed_like
 from analyzer.terraform.functions.registry import Site, UndecidedError, function
-from analyzer.terraform.values import Blank, EvaluationError, Lazy
+from analyzer.terraform.values import EvaluationError, Lazy
 
 
 def json_text(site: Site, value: Value) -> str:
@@ -18,7 +18,7 @@ def json_text(site: Site, value: Value) -> str:
         return "[" + ",".join(json_text(site, item) for item in value) + "]"
     if isinstance(value, Unknown | Lazy):
         return site.run.string(value if isinstance(value, Unknown) else Unknown(value.address, site.at))
-    return json.dumps(site.run.string(value) if isinstance(value, Blank) else value, ensure_ascii=False)
+    return json.dumps(site.run.string(value) if isinstance(value, str) else value, ensure_ascii=False)
 
 
 @function("jsonencode", needs="nothing")
@@ -53,13 +53,14 @@ def _decode(site: Site, text: Value, strict: bool) -> Value:
         return text.value
     if PLACEHOLDER.fullmatch(site.run.string(text).strip()):
         raise UndecidedError
-    at = text.at if isinstance(text, Placed) else site.at
+    text = placed_like(text, text, site.at)
+    at = text.at
     try:
         documents = [parse_json(text, at.file, at.line)] if strict else parse_documents(text, at.file, at.line)
     except CallpathError as error:
         raise EvaluationError(error.message) if is_known(text) else UndecidedError from None
     (document,) = documents or [None]
-    return from_document(document, at.file, at.line)
+    return from_document(document, at.file, text)
 
 
 @function("base64encode", needs="all")

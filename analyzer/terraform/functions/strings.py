@@ -8,7 +8,7 @@ import re
 import warnings
 from collections.abc import Callable
 
-from analyzer.partial import PLACEHOLDER, Unknown, Value, is_known, placed
+from analyzer.partial import PLACEHOLDER, Unknown, Value, is_known, placed_like
 from analyzer.terraform.functions.encodings import json_text
 from analyzer.terraform.functions.registry import FUNCTIONS, Needs, Site, UndecidedError, as_list, function
 from analyzer.terraform.values import EvaluationError, to_number
@@ -85,7 +85,7 @@ def _format(site: Site, form: Value, *arguments: Value) -> str:
         return f"%{flags}{letter}" % (site.run.string(value) if letter == "s" else to_number(value))
 
     site.run.allow(form.count("%") * max(map(site.run.size, arguments), default=0) // len(arguments or [0]), site.at)
-    return placed(_VERB.sub(fill, form), getattr(form, "at", site.at), getattr(form, "lines", ()))
+    return placed_like(_VERB.sub(fill, form), form, site.at)
 
 
 @function("formatlist", needs="shape")

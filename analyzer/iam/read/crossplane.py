@@ -1,0 +1,184 @@
+"""Policies in Crossplane Compositions and managed resources.
+
+A patch sets its field to the text that it would produce, in which each field of the composite is a named unknown.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from analyzer.iam.policy import Kind
+from analyzer.iam.read.candidates import Candidate, Findings
+from analyzer.iam.read.embedded import Context, find_policies
+from analyzer.manifest.location import Location
+from analyzer.partial import (
+    REGION,
+    Entry,
+    Placeholders,
+    Unknown,
+    Value,
+    is_known,
+    mappings,
+    place_of,
+    placed_like,
+    placed_map,
+    section,
+)
+
+_VERB = re.compile(r"%(?:\[(\d{1,3})\])?([a-z%])")
+_PATH_STEP = re.compile(r"\[([^\]]*+)\]|([^.\[\]]++)")
+_KINDS: dict[str, Kind] = {"Policy": "managed", "RolePolicy": "inline-role", "Role": "inline-role"}
+_MOST_STEPS = 32
+_LONGEST_TEXT = 2**20
+
+
+class _Resource(NamedTuple):
+    name: str
+    manifest: dict[str, Value]
+    at: Location
+
+
+def is_resource(document: Value) -> bool:
+    return isinstance(document, dict) and isinstance(document.get("apiVersion"), str) and "kind" in document
+
+
+def read_resources(documents: list[Value], at: Location, findings: Findings) -> None:
+    resources = [resource for document in documents for resource in _unpack(document, at, findings)]
+    iam = [each for each in resources if str(each.manifest.get("apiVersion")).startswith("iam.")]
+    index = _Index(iam)
+    for resource in resources:
+        is_iam = str(resource.manifest.get("apiVersion")).startswith("iam.")
+        kind = str(resource.manifest.get("kind")) if is_iam else ""
+        fields = section(section(resource.manifest, "spec"), "forProvider")
+        holders = index.targets(fields, "Role", "role", "roleName") if kind.startswith("RolePolicy") else []
+        if kind == "RolePolicyAttachment":
+            policies = index.targets(fields, "Policy", "policyArn")
+            findings.attach(holders, [Entry(0, policy) for policy in policies], resource.at)
+            continue
+        holder = next(iter(holders), resource.name)
+        context = Context(
+            resource.name, resource.at, _KINDS.get(kind, "unstated"), holder, (resource.name,), resource.name
+        )
+        if kind in ("Policy", "RolePolicy") and (patched := findings.placeholders.sole(fields.get("policy"))):
+            inline = holder if kind == "RolePolicy" else None
+            findings.add(
+                Candidate(
+                    name=resource.name, at=resource.at, kind=_KINDS[kind], holder=inline, identities=context.identities
+                ),
+                patched,
+            )
+        find_policies({k: v for k, v in resource.manifest.items() if k != "metadata"}, context, findings)
+
+
+class _Index:
+    """Resources by kind and name, and by kind and label."""
+
+    def __init__(self, resources: list[_Resource]) -> None:
+        self.names: dict[tuple[str, ...], list[str]] = {}
+        for resource in resources:
+            kind, metadata = str(resource.manifest.get("kind")), section(resource.manifest, "metadata")
+            external = section(metadata, "annotations").get("crossplane.io/external-name")
+            labels = [(kind, key, str(value)) for key, value in section(metadata, "labels").items()]
+            for key in {(kind,), (kind, str(metadata.get("name"))), (kind, str(external)), *labels}:
+                self.names.setdefault(key, []).append(resource.name)
+
+    def targets(self, fields: dict[str, Value], kind: str, *keys: str) -> list[Value]:
+        """What a field, its `Ref` or its `Selector` points at: resources' names, or else the field's own text."""
+        for key in keys:
+            if written := fields.get(key) or section(fields, f"{key}Ref").get("name"):
+                return list(self.names.get((kind, str(written)), [str(written)]))
+            if f"{key}Selector" in fields:
+                labels = section(section(fields, f"{key}Selector"), "matchLabels")
+                chosen = [self.names.get((kind, label, str(value)), []) for label, value in labels.items()]
+                first, *others = chosen or [self.names.get((kind,), [])]
+                # Of several matches Crossplane takes any one.
+                matches = sorted(set(first).intersection(*others))
+                return [matches[0] if len(matches) == 1 else f"the {kind} that {key}Selector picks ({labels})"]
+        return []
+
+
+def _unpack(document: Value, at: Location, findings: Findings) -> Iterator[_Resource]:
+    at, spec = place_of(document, at), section(document, "spec")
+    if document.get("kind") != "Composition":
+        if isinstance(document.get("items"), list):
+            yield from (each for item in document["items"] if is_resource(item) for each in _unpack(item, at, findings))
+        else:
+            yield _Resource(str(section(document, "metadata").get("name") or document["kind"]), document, at)
+        return
+    for inputs in (spec, *(section(step, "input") for step in mappings(spec.get("pipeline")))):
+        patch_sets = {
+            str(each.get("name")): mappings(each.get("patches")) for each in mappings(inputs.get("patchSets"))
+        }
+        if inputs is not spec and "resources" not in inputs and "Statement" in str(inputs):
+            findings.skipped.append(
+                f"The pipeline step at {place_of(inputs, at)} holds a policy that is not valid until its function "
+                "renders it; give the output of `crossplane render`."
+            )
+        for number, resource in enumerate(mappings(inputs.get("resources"))):
+            manifest = section(resource, "base")
+            for listed in mappings(resource.get("patches")):
+                is_set = listed.get("type") == "PatchSet"
+                for patch in patch_sets.get(str(listed.get("patchSetName")), []) if is_set else [listed]:
+                    manifest = _patched(manifest, patch, findings.placeholders, place_of(patch, at))
+            yield _Resource(str(resource.get("name") or f"resources[{number}]"), manifest, place_of(resource, at))
+
+
+def _patched(manifest: Value, patch: dict[str, Value], placeholders: Placeholders, at: Location) -> Value:
+    def field(source: dict[str, Value]) -> str:
+        path = str(source.get("fromFieldPath"))
+        return placeholders.of(Unknown(REGION if path.endswith(".region") else path, place_of(source, at)))
+
+    kind = str(patch.get("type", "FromCompositeFieldPath"))
+    if not kind.startswith(("From", "CombineFrom")):
+        return manifest
+    if combine := section(patch, "combine"):
+        value = _printf(section(combine, "string").get("fmt"), list(map(field, mappings(combine.get("variables")))), at)
+    else:
+        value = field(patch)
+    for transform in mappings(patch.get("transforms")):
+        value = value and _transformed(value, transform, at)
+    value = value or placeholders.of(Unknown(f"the patch at {at}", at))
+    path = _PATH_STEP.findall(str(patch.get("toFieldPath") or patch.get("fromFieldPath")))
+    return (
+        _with(manifest, [bracketed or plain for bracketed, plain in path[:_MOST_STEPS]], value, at)
+        if path
+        else manifest
+    )
+
+
+def _transformed(value: str, transform: dict[str, Value], at: Location) -> str | None:
+    string = section(transform, "string")
+    if string.get("type", "Format") == "Format" and "fmt" in string:
+        return _printf(string["fmt"], [value], at)
+    if isinstance(mapped := section(transform, "map").get(value), str) and is_known(value):
+        return mapped
+    return value if section(transform, "convert").get("toType") == "string" else None
+
+
+def _printf(form: Value, arguments: list[str], at: Location) -> str | None:
+    if not isinstance(form, str) or form.count("%") * max(map(len, arguments), default=0) > _LONGEST_TEXT:
+        return None
+    position = 0
+
+    def fill(verb: re.Match[str]) -> str:
+        nonlocal position
+        if verb[2] == "%":
+            return "%"
+        position = int(verb[1]) if verb[1] else position + 1
+        argument = arguments[position - 1] if 0 < position <= len(arguments) else f"%!{verb[2]}(MISSING)"
+        return f'"{argument}"' if verb[2] == "q" else argument
+
+    return placed_like(_VERB.sub(fill, form), form, at)
+
+
+def _with(container: Value, path: list[str], value: Value, at: Location) -> Value:
+    if not path:
+        return value
+    key, *rest = path
+    if re.fullmatch("[0-9]{1,3}", key) and not isinstance(container, dict):
+        items = list(container) if isinstance(container, list) else []
+        items += [None] * (int(key) + 1 - len(items))
+        items[int(key)] = _with(items[int(key)], rest, value, at)
+        return items
+    fields = container if isinstance(container, dict) else {}
+    return placed_map({**fields, key: _with(fields.get(key), rest, value, at)}, place_of(container, at))
