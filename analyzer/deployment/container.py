@@ -2,9 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from analyzer.deployment.files import Written
 from analyzer.deployment.unknown import (
     MAX_TEXT,
     OpenMap,
@@ -14,6 +15,7 @@ from analyzer.deployment.unknown import (
     child,
     dig,
     from_pattern,
+    joined,
     pattern_of,
     text_of,
 )
@@ -33,7 +35,7 @@ class Given(NamedTuple):
 
 class Inputs(NamedTuple):
     args: tuple[Given, ...] = ()
-    env: dict[str, Given] = {}  # noqa: RUF012 - never changed in place
+    env: Mapping[str, Given] = {}
     hidden_env: tuple[tuple[str, Unknown], ...] = ()
     """Name prefixes of variables that may be set though `env` lacks them."""
     data: Any = None
@@ -46,50 +48,51 @@ class Inputs(NamedTuple):
 
 def inputs_of(container: object, data: object, data_of: DataOf, at: Origin) -> Inputs:
     """As the kubelet builds them: `envFrom` in order, then `env` in order, with later names replacing earlier ones."""
-    inputs = Inputs(data=data)
-    for source, origin in _items(container, "envFrom", at):
-        inputs = _with_env_from(inputs, source, data_of, origin)
-    for entry, origin in _items(container, "env", at):
-        name = text_of(child(entry, "name"))
-        if isinstance(name, Unknown):
-            inputs = _hiding(inputs, "", name)
+    env: dict[str, Given] = {}
+    hidden: dict[str, Unknown] = {}
+    for name, value, origin in _variables(container, data_of, at):
+        if isinstance(name, str):
+            env[name] = Given(_expanded(value, env), origin)
         else:
-            value = _expanded(_env_value(entry, data_of), inputs)
-            inputs = inputs._replace(env=inputs.env | {name: Given(value, origin)})
+            prefix = name.pieces[0] or ""
+            env = {other: given for other, given in env.items() if not other.startswith(prefix)}
+            hidden[prefix] = Unknown(name.why)
     command, args = (
-        [Given(_expanded(text_of(word), inputs), origin) for word, origin in _items(container, key, at)]
+        [Given(_expanded(text_of(word), env), origin) for word, origin in _items(container, key, at)]
         for key in ("command", "args")
     )
-    return inputs._replace(args=tuple(_arguments(command, args)))
+    return Inputs(tuple(_arguments(command, args)), env, tuple(hidden.items()), data)
 
 
 def _items(container: object, key: str, at: Origin) -> Iterator[tuple[Any, Origin]]:
     items = child(container, key)
     if isinstance(items, list):
         for index, item in enumerate(items):
-            yield item, Origin(at.file, line_of(items, index, 0) or at.line)
+            yield item, item.at if isinstance(item, Written) else Origin(at.file, line_of(items, index, 0) or at.line)
     elif items:
         yield Unknown(items.why if isinstance(items, Unknown) else f"{key} is not a list"), at
 
 
-def _with_env_from(inputs: Inputs, source: object, data_of: DataOf, at: Origin) -> Inputs:
-    prefix = text_of(child(source, "prefix"))
-    kind, reference = ("Secret", "secretRef") if child(source, "secretRef") else ("ConfigMap", "configMapRef")
-    data = data_of(kind, dig(source, reference, "name"))
-    if isinstance(prefix, Unknown) or isinstance(data, Unknown | OpenMap):
-        return _hiding(inputs, prefix if isinstance(prefix, str) else "", Unknown("may come from envFrom"))
-    return inputs._replace(env=inputs.env | {prefix + name: Given(text_of(data[name]), at) for name in data})
-
-
-def _hiding(inputs: Inputs, prefix: str, unknown: Unknown) -> Inputs:
-    kept = {name: given for name, given in inputs.env.items() if not name.startswith(prefix)}
-    return inputs._replace(env=kept, hidden_env=(*inputs.hidden_env, (prefix, Unknown(unknown.why))))
+def _variables(container: object, data_of: DataOf, at: Origin) -> Iterator[tuple[Text, Text, Origin]]:
+    for source, origin in _items(container, "envFrom", at):
+        prefix = text_of(child(source, "prefix"))
+        kind, reference = ("Secret", "secretRef") if child(source, "secretRef") else ("ConfigMap", "configMapRef")
+        data = data_of(kind, dig(source, reference, "name"))
+        if isinstance(data, Unknown | OpenMap):
+            yield joined([prefix, Unknown("may come from envFrom")]), "", origin
+        else:
+            yield from ((joined([prefix, name]), text_of(value), origin) for name, value in data.items())
+    for entry, origin in _items(container, "env", at):
+        name = child(entry, "name")
+        if entry is not None:
+            yield text_of(name) or Unknown("a variable has no name"), _env_value(entry, data_of), origin
 
 
 def _env_value(entry: object, data_of: DataOf) -> Text:
     source = child(entry, "valueFrom")
     if not source:
-        return text_of(child(entry, "value"))
+        odd = isinstance(entry, dict) and entry.keys() - {"name", "value", "valueFrom"}
+        return Unknown("its entry has keys besides name and value") if odd else text_of(child(entry, "value"))
     for kind, reference in (("ConfigMap", "configMapKeyRef"), ("Secret", "secretKeyRef")):
         key = dig(source, reference, "key")
         value = child(data_of(kind, dig(source, reference, "name")), key) if isinstance(key, str) else None
@@ -98,13 +101,13 @@ def _env_value(entry: object, data_of: DataOf) -> Text:
     return Unknown("comes from valueFrom")
 
 
-def _expanded(text: Text, inputs: Inputs) -> Text:
+def _expanded(text: Text, env: Mapping[str, Given]) -> Text:
     """With each `$(NAME)` replaced by that variable."""
     pattern = pattern_of(text)
     names = _REFERENCE.findall(pattern)
     if not names:
         return text
-    found = {name: inputs.env[name].text if name in inputs.env else Unknown(f"refers to $({name})") for name in names}
+    found = {name: env[name].text if name in env else Unknown(f"refers to $({name})") for name in names}
     if len(pattern) + sum(len(pattern_of(found[name])) for name in names) > MAX_TEXT:
         return Unknown("is too long to expand")
     return from_pattern(_REFERENCE.sub(lambda match: pattern_of(found[match[1]]), pattern), text, *found.values())

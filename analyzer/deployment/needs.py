@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from analyzer.deployment.model import Deployment, Verdict, either
-from analyzer.manifest.gate import Atom
+from analyzer.manifest.gate import Atom, Gate
 from analyzer.manifest.model import EFFECTS, Action, Denial, Implication, Manifest, Use
 from analyzer.manifest.wording import gate_text
 
@@ -26,6 +26,8 @@ class Need(Struct, frozen=True):
     need: Literal["required", "depends", "latent"]
     verdict: Verdict
     """Holds the open atoms of `depends`, and the blocking atoms and assumptions of `latent`."""
+    because: tuple[Atom, ...]
+    """For a required action: the shortest alternative of its gate that holds."""
     uses: tuple[Use, ...]
     """The uses that this deployment can make, worst effect first."""
     implied_by: tuple[Implication, ...]
@@ -55,10 +57,12 @@ def _need(name: str, action: Action, manifest: Manifest, deployment: Deployment)
     causes = [(verdict, [use]) for verdict, use in uses]
     causes += [(verdict, _implying(each, manifest, deployment, verdict)) for verdict, each in implications]
     overall = either(verdict for verdict, _ in causes) if causes else deployment.evaluate(action.gate)
+    holding = (term for term in action.gate.any_of if deployment.evaluate(Gate("", (term,))).holds)
     return Need(
         action=name,
         need="required" if overall.holds else "depends" if overall.possible else "latent",
         verdict=overall,
+        because=min(holding, key=len, default=()),
         uses=_worst_first(use for verdict, use in uses if verdict.possible),
         implied_by=tuple(each for verdict, each in implications if verdict.possible),
         failing=_worst_first(use for verdict, calls in causes if verdict.possible == overall.possible for use in calls),

@@ -51,12 +51,14 @@ _EXAMPLES = {
 }
 
 
-def resolve(manifest: Manifest, inputs: Inputs, overrides: Flags, notices: list[Notice]) -> dict[str, Any]:
-    """A value for every setting. `overrides` replace what the container says."""
+def resolve(
+    manifest: Manifest, inputs: Inputs, overrides: Flags, origins: Mapping[str, Origin], notices: list[Notice]
+) -> dict[str, Any]:
+    """A value for every setting. `overrides` replace what the container says; `origins` place Helm values."""
     settings = manifest.settings
     flags, hidden = _parse_arguments(inputs.args, settings, notices)
     found = {
-        name: overrides.get(name) or flags.get(name) or hidden or _fallback(setting, inputs)
+        name: overrides.get(name) or flags.get(name) or _fallback(setting, inputs, hidden)
         for name, setting in settings.items()
     }
     values = {}
@@ -65,6 +67,8 @@ def resolve(manifest: Manifest, inputs: Inputs, overrides: Flags, notices: list[
         if setting.entry_of and not isinstance(given, list) and setting.entry_of[0] in settings:
             parent, key = setting.entry_of
             given = _entry(key, found[parent], settings[parent]) or given
+        if isinstance(given, list) and not given[-1].at.line and setting.helm and setting.helm in origins:
+            given = [each._replace(at=origins[setting.helm]) for each in given]
         values[name] = _value(name, given, settings, notices)
     return values
 
@@ -123,7 +127,9 @@ def _next_word(setting: Setting | None, rest: list[Given]) -> Text:
     return rest.pop().text
 
 
-def _fallback(setting: Setting, inputs: Inputs) -> list[Given] | Unknown | None:
+def _fallback(setting: Setting, inputs: Inputs, hidden: Unknown | None) -> list[Given] | Unknown | None:
+    if hidden and (setting.flag or setting.env):
+        return hidden
     variable = inputs.variable(setting.env) if setting.env else None
     if isinstance(variable, Unknown):
         return variable

@@ -88,7 +88,8 @@ def joined(pieces: list[Text], separator: str = "") -> Text:
 def without_placeholders(text: str) -> Text:
     """`text`, with a hole for each part that some other tool has yet to fill in."""
     found = _PLACEHOLDER.search(text)
-    return Unknown(f"holds the placeholder {found[0][:60]}", _PLACEHOLDER.sub(ANY_TEXT, text)) if found else text
+    why = f"holds the placeholder {found[0][:60]}" if found else "holds a placeholder"
+    return from_pattern(_PLACEHOLDER.sub(ANY_TEXT, text), Unknown(why))
 
 
 def child(value: object, key: str) -> Any:
@@ -104,3 +105,17 @@ def dig(value: object, *keys: str) -> Any:
     for key in keys:
         value = child(value, key)
     return value
+
+
+def unknown_in(value: object) -> Unknown | None:
+    """The first unknown at any depth."""
+    if isinstance(value, Unknown | OpenMap):
+        return value if isinstance(value, Unknown) else value.rest
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return next(filter(None, map(unknown_in, inner)), None)
+
+
+def listed(value: object, *keys: str) -> list[Any]:
+    """The list at a path, or an empty one."""
+    found = dig(value, *keys)
+    return found if isinstance(found, list) else []

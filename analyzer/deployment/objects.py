@@ -1,0 +1,137 @@
+"""Kubernetes objects out of the lists and Crossplane resources that wrap them."""
+
+import base64
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from analyzer.deployment.files import Document, settled
+from analyzer.deployment.helm.values import MAX_INDEX, Path, assigned
+from analyzer.deployment.unknown import ANY_TEXT, SOME_TEXT, Unknown, child, dig, listed
+from analyzer.documents import MAX_DEPTH, Map, line_of
+from analyzer.errors import CallpathError
+
+_FIELD_STEP = re.compile(r"\[([^\[\]]*)\]|([^.\[\]]+)")
+_PATCHES_IN = (
+    None,
+    "FromCompositeFieldPath",
+    "CombineFromComposite",
+    "FromEnvironmentFieldPath",
+    "CombineFromEnvironment",
+)
+MAX_PATCHES = 2_000
+"""Of one composed resource, with patch sets expanded."""
+
+
+def group_of(api_version: object) -> str:
+    return api_version.rpartition("/")[0] if isinstance(api_version, str) else ""
+
+
+def is_a(document: Document, group_suffix: str, *kinds: str) -> bool:
+    return child(document.value, "kind") in kinds and group_of(child(document.value, "apiVersion")).endswith(
+        group_suffix
+    )
+
+
+def unwrapped(document: Document) -> Iterator[Document]:
+    """The document, or what it wraps. A Composition is kept too, for the steps that cannot be followed."""
+    value, kind = document.value, child(document.value, "kind")
+    if isinstance(value, Map) and {"kind", "apiVersion"} & set(value.repeated):
+        raise CallpathError(
+            f"{document.at.file}:{line_of(value, 'kind')}: a second object starts inside the first",
+            "put a line of --- between them",
+        )
+    if isinstance(value, list) and value and all(child(item, "kind") for item in value):
+        inner = value
+    elif isinstance(kind, str) and kind.endswith("List") and "items" in value:
+        shared = {"apiVersion": child(value, "apiVersion"), "kind": kind.removesuffix("List")}
+        inner = [
+            shared | item if isinstance(item, dict) and "kind" not in item else item for item in listed(value, "items")
+        ]
+    elif is_a(document, "crossplane.io", "Object"):
+        inner = [dig(value, "spec", "forProvider", "manifest")]
+        for reference in listed(value, "spec", "references"):
+            if source := child(reference, "patchesFrom"):
+                inner = [
+                    _patched(
+                        inner[0], child(reference, "toFieldPath") or child(source, "fieldPath"), reference, document
+                    )
+                ]
+    elif is_a(document, "crossplane.io", "Composition"):
+        yield document
+        inputs = [child(value, "spec"), *(child(step, "input") for step in listed(value, "spec", "pipeline"))]
+        inner = [_composed(resource, each, document) for each in inputs for resource in listed(each, "resources")]
+    else:
+        yield document
+        return
+    for item in inner:
+        if isinstance(item, dict | Unknown):
+            yield from unwrapped(document.inner(item))
+
+
+def _composed(resource: object, step: object, document: Document) -> Any:
+    sets = {str(child(each, "name")): listed(each, "patches") for each in listed(step, "patchSets")}
+    base = child(resource, "base")
+    count = 0
+    for outer in listed(resource, "patches"):
+        for patch in sets.get(str(child(outer, "patchSetName")), [outer]):
+            count += 1
+            if count > MAX_PATCHES:
+                raise CallpathError(f"{document.inner(resource).at}: more than the limit of {MAX_PATCHES:,} patches")
+            if child(patch, "type") in _PATCHES_IN:
+                base = _patched(base, child(patch, "toFieldPath") or child(patch, "fromFieldPath"), patch, document)
+    return base
+
+
+def _patched(base: object, field_path: object, patch: object, document: Document) -> Any:
+    """A patched field counts as set, though its value is not known."""
+    path: Path = ()
+    steps = _FIELD_STEP.findall(field_path) if isinstance(field_path, str) else []
+    for bracketed, plain in steps[:MAX_DEPTH]:
+        is_index = bracketed.isascii() and bracketed.isdigit()
+        if bracketed == "*" or (is_index and (len(bracketed) > 9 or int(bracketed) > MAX_INDEX)):
+            break
+        path = (*path, int(bracketed) if is_index else plain or bracketed.strip("'\""))
+    if not path:
+        return base
+    line = line_of(patch, "toFieldPath", 0)
+    sure = len(path) == len(steps) and not isinstance(dig(base, *map(str, path)), bool)
+    return assigned(
+        base, path, Unknown(f"is patched at {document.at.file}:{line}", SOME_TEXT if sure else ANY_TEXT), line
+    )
+
+
+class Stores:
+    """The ConfigMaps and Secrets among the user's files."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._by_name: dict[tuple[str, str], list[Document]] = {}
+        for document in documents:
+            kind, name = child(document.value, "kind"), dig(document.value, "metadata", "name")
+            if kind in ("ConfigMap", "Secret") and isinstance(name, str):
+                self._by_name.setdefault((kind, name), []).append(document)
+
+    def find(self, kind: object, name: object) -> Document | None:
+        """The one of that name. Of several, any could be meant."""
+        found = self._by_name.get((str(kind), str(name)), [])
+        return found[0] if len(found) == 1 else None
+
+    def data(self, kind: str, name: object) -> Any:
+        document = self.find(kind, name)
+        return settled(raw_data(document), document.at.file) if document else Unknown(f"its {kind} was not given")
+
+
+def raw_data(store: Document) -> dict[str, Any]:
+    data, plain = (
+        value if isinstance(value := child(store.value, key), dict) else {} for key in ("data", "stringData")
+    )
+    if child(store.value, "kind") != "Secret":
+        return data
+    return {key: _decoded(text) for key, text in data.items()} | plain
+
+
+def _decoded(text: object) -> str | Unknown:
+    try:
+        return base64.b64decode(str(text), validate=True).decode()
+    except ValueError:
+        return Unknown("is encrypted, or not base64")
