@@ -163,6 +163,8 @@ class Assumption(Struct, frozen=True, omit_defaults=True):
     """The anchor that was found in this version."""
     field: Subject | None = None
     resource_type: str | None = None
+    action: str | None = None
+    """With `resource_type`: the type that this action's calls act on, where the request gives only an ID."""
 
 
 class Gap(Struct, frozen=True):

@@ -26,3 +26,40 @@ published_policy:
   - website/content/en/preview/getting-started/cloudformation.yaml
   - website/content/en/docs/getting-started/cloudformation.yaml
   - docs/aws/karpenter.cloudformation.yaml
+
+assumptions:
+  - name: spot-launches
+    reason: A launch makes a spot request only for a NodePool that allows spot, as one that names no capacity type does.
+    anchor: spot
+    resource_type: spot-instances-request
+    only_if:
+      - - subject: {kind: NodePool, path: [spec, template, spec, requirements]}
+          test: allows
+          value: karpenter.sh/capacity-type=spot
+        - subject: {kind: NodePool, path: [spec, template, metadata, labels, karpenter.sh/capacity-type]}
+          test: equals
+          value: on-demand
+          negated: true
+  - name: reserved-launches
+    reason: A launch names a capacity reservation only if the node class selects some and a NodePool allows them.
+    anchor: capacity-reservation-id
+    resource_type: capacity-reservation
+    only_if:
+      - - subject: {kind: EC2NodeClass, path: [spec, capacityReservationSelectorTerms]}
+        - subject: {setting: ReservedCapacity}
+        - subject: {kind: NodePool, path: [spec, template, spec, requirements]}
+          test: allows
+          value: karpenter.sh/capacity-type=reserved
+  - name: placement-group-launches
+    reason: A launch names a placement group only if the node class selects one.
+    anchor: /placement-group-id
+    resource_type: placement-group
+    only_if:
+      - - subject: {kind: EC2NodeClass, path: [spec, placementGroupSelector]}
+          test: present
+  - name: tags-instances
+    reason: The IDs that are given to CreateTags are those of instances.
+    anchor: instance-state-name
+    action: ec2:CreateTags
+    resource_type: instance
+    only_if: [[]]

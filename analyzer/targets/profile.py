@@ -15,6 +15,7 @@ class AssumedFact(Struct, frozen=True, forbid_unknown_fields=True):
     only_if: tuple[tuple[Atom, ...], ...]
     field: Subject | None = None
     resource_type: str | None = None
+    action: str | None = None
 
 
 class Profile(Struct, frozen=True, forbid_unknown_fields=True):
