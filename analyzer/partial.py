@@ -31,12 +31,19 @@ class Unknown:
     ARN it may stand for several segments, or for all of them.
     """
 
-    __slots__ = ("at", "name", "reason")
+    __slots__ = ("at", "name", "origin", "reason")
 
     def __init__(self, name: str, at: Location | None = None, reason: str | None = None) -> None:
         self.name = name
         self.at = at
         self.reason = reason
+        """Why it is unknown, where that is not just for want of an input."""
+        self.origin: Unknown | None = None
+        """For the result of an operation, the input to blame."""
+
+    def caused_by(self, cause: "Unknown | None") -> "Unknown":
+        self.origin = cause and (cause.origin or cause)
+        return self
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Unknown) and other.name == self.name
@@ -54,7 +61,8 @@ class Either(Unknown):
     __slots__ = ("condition", "options")
 
     def __init__(self, name: str, condition: Unknown, options: tuple[Value, Value]) -> None:
-        super().__init__(name, condition.at, condition.reason)
+        super().__init__(name, condition.at)
+        self.caused_by(condition)
         self.condition = condition
         self.options = options
 
@@ -75,7 +83,8 @@ class Some(Unknown):
         self.entries = tuple(entries)
         self.rest = rest
         cause = rest or next((entry.only_if for entry in self.entries if entry.only_if), Unknown(name, at))
-        super().__init__(name, cause.at, cause.reason)
+        super().__init__(name, cause.at)
+        self.caused_by(cause)
 
 
 class Placed(str):

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from analyzer.errors import CallpathError
+
 if TYPE_CHECKING:
     from analyzer.iam.policy import PolicySet
     from analyzer.manifest.model import Manifest
@@ -30,6 +32,14 @@ def add_policy_options(parser: argparse.ArgumentParser, *, required: bool = Fals
         default=[],
         metavar="K=V",
         help="a Terraform variable, a template's parameter, or region, account or partition; repeatable",
+    )
+    group.add_argument(
+        "--var-file",
+        action="extend",
+        dest="var",
+        type=_assignments_in,
+        metavar="FILE",
+        help="a .tfvars file, read as so many --var; repeatable",
     )
     group.add_argument(
         "--boundary",
@@ -63,3 +73,12 @@ def _assignment(argument: str) -> tuple[str, str]:
     if not name or not equals:
         raise argparse.ArgumentTypeError(f"{argument!r} is not of the form K=V")
     return name, value
+
+
+def _assignments_in(file: str) -> list[tuple[str, str]]:
+    from analyzer.terraform.variables import read_variables
+
+    try:
+        return list(read_variables(Path(file)).items())
+    except CallpathError as error:
+        raise argparse.ArgumentTypeError(error.message) from None

@@ -49,7 +49,8 @@ class Body:
                 iterator = named.name if isinstance(named, nodes.Name) else kind
                 for key, value, only_if in Body(self.module, block, self.bindings, None).each():
                     bindings = {**self.bindings, iterator: {"key": key, "value": value}}
-                    found += (Body(self.module, content, bindings, only_if) for content in block.blocks)
+                    contents = (content for content in block.blocks if content.type == "content")
+                    found += (Body(self.module, content, bindings, only_if) for content in contents)
         return found
 
     def each(self) -> list[Entry]:
@@ -105,5 +106,5 @@ class Instance(Body, Lazy):
 
     def unknown(self, name: str) -> Value:
         unknown = Unknown(f"{self.address}.{name}", self.at)
-        is_string = name.rpartition("_")[2] in _STRING_SUFFIXES
+        is_string = name.rpartition("_")[2] in _STRING_SUFFIXES or unknown.name in self.module.run.placeholders.given
         return placed(self.module.run.string(unknown), self.at) if is_string else unknown

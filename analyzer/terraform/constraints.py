@@ -8,9 +8,12 @@ from analyzer.terraform.nodes import Node
 from analyzer.terraform.values import EvaluationError, Lazy, Run, make_set, to_number
 
 
-def is_primitive(constraint: Node | None) -> bool:
-    """Whether `-var` takes the value as it is written, rather than as an expression."""
-    return constraint is None or _keyword(constraint) in ("string", "number", "bool")
+def is_expression(text: str, constraint: Node | None) -> bool:
+    """Whether the text of a `--var` is parsed, rather than taken as it is written."""
+    keyword = _keyword(constraint) if constraint else "any"
+    if keyword == "any":
+        return text.startswith(("[", "{")) or text in ("true", "false")
+    return keyword not in ("string", "number", "bool")
 
 
 def convert(value: Value, constraint: Node | None, run: Run, evaluate: Callable[[Node], Value]) -> Value:

@@ -1,18 +1,21 @@
 """The files that an evaluation may read: those under one directory, with symbolic links resolved."""
 
 import os
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
 from analyzer.documents import load_documents, read_text
 from analyzer.errors import CallpathError
+from analyzer.terraform.json_syntax import parse_json_file
 from analyzer.terraform.nodes import Node
 from analyzer.terraform.syntax import Attribute, Block, parse_file, parse_template
 
 MAX_SOURCE_BYTES = 8 * 2**20
 """Of all the files that one evaluation reads."""
 
-SUFFIXES = (".tf", ".tofu")
+SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")
+_PREFIXES = {"resource": (), "data": ("data",), "variable": ("var",), "module": ("module",), "output": ("output",)}
 
 
 class OutsideTreeError(Exception):
@@ -29,21 +32,27 @@ class Declarations(NamedTuple):
 
 def source_files(directory: Path) -> list[Path]:
     try:
-        names = sorted(os.listdir(directory))
+        names = dict.fromkeys(sorted(os.listdir(directory)))
     except OSError as error:
         raise CallpathError(f"cannot read {directory}: {error.strerror}") from None
-    # OpenTofu reads x.tofu instead of x.tf.
     return [
         directory / name
         for name in names
-        if name.endswith(SUFFIXES) and not name.startswith(".") and name.removesuffix(".tf") + ".tofu" not in names
+        if name.endswith(SUFFIXES) and not name.startswith(".") and not _is_replaced(name, names)
     ]
+
+
+def _is_replaced(name: str, names: Container[str]) -> bool:
+    """OpenTofu reads x.tofu instead of x.tf."""
+    stem, extension, rest = name.rpartition(".tf")
+    return bool(extension) and f"{stem}.tofu{rest}" in names
 
 
 class Tree:
     def __init__(self, root: Path, named: Path | None = None) -> None:
         """`named` is a file that the user gave, and may be read wherever it leads."""
         self.root = root
+        self._named = named
         self._allowed = [Path(os.path.realpath(path)) for path in (root, named) if path]
         self._texts: dict[Path, str] = {}
         self._templates: dict[Path, Node] = {}
@@ -82,8 +91,9 @@ class Tree:
                 if not self.holds(path):
                     self.skipped.append(path)
                 elif self.is_file(path):
-                    for block in parse_file(self.text(path), str(path)).blocks:
-                        _declare(found, block, _is_override(path))
+                    parse = parse_json_file if path.suffix == ".json" else parse_file
+                    for block in parse(self.text(path), str(path)).blocks:
+                        _declare(found, block, _is_override(path), str(self._named))
             self._declarations[directory] = found
         return self._declarations[directory]
 
@@ -102,28 +112,33 @@ def installed_modules(tree: Tree, directory: Path) -> dict[str, Path]:
 
 
 def _is_override(path: Path) -> bool:
-    return path.stem == "override" or path.stem.endswith("_override")
+    return f"_{Path(path.name.removesuffix('.json')).stem}".endswith("_override")
 
 
-def _declare(found: Declarations, block: Block, override: bool) -> None:
-    prefixes = {"resource": (), "data": ("data",), "variable": ("var",), "module": ("module",), "output": ("output",)}
+def _declare(found: Declarations, block: Block, override: bool, named: str) -> None:
     if block.type == "locals":
         for name, attribute in block.attributes.items():
-            if name in found.locals and not override:
-                raise CallpathError(f"{attribute.file}:{attribute.line}: local.{name} is declared twice")
-            found.locals[name] = attribute
-    elif block.type in prefixes and len(block.labels) == (2 if block.type in ("resource", "data") else 1):
-        address = ".".join((*prefixes[block.type], *block.labels))
-        if earlier := found.blocks.get(address):
-            if not override:
-                raise CallpathError(
-                    f"{block.file}:{block.line}: {address} is also declared at {earlier.file}:{earlier.line}",
-                    "Terraform reads every .tf file of a directory as one module; keep alternatives apart",
-                )
+            if name not in found.locals or override or _replaces(attribute, found.locals[name], f"local.{name}", named):
+                found.locals[name] = attribute
+    elif block.type in _PREFIXES and len(block.labels) == (2 if block.type in ("resource", "data") else 1):
+        address = ".".join((*_PREFIXES[block.type], *block.labels))
+        earlier = found.blocks.get(address)
+        if earlier and override:
             replaced = {generated_type(inner) for inner in block.blocks}
             kept = [inner for inner in earlier.blocks if generated_type(inner) not in replaced]
             block = earlier._replace(attributes=earlier.attributes | block.attributes, blocks=kept + block.blocks)
-        found.blocks[address] = block
+        if not earlier or override or _replaces(block, earlier, address, named):
+            found.blocks[address] = block
+
+
+def _replaces(later: Block | Attribute, earlier: Block | Attribute, address: str, named: str) -> bool:
+    """Of two declarations, the one in the file that the user named counts. Any other pair is an error."""
+    if (later.file == named) == (earlier.file == named):
+        raise CallpathError(
+            f"{later.file}:{later.line}: {address} is also declared at {earlier.file}:{earlier.line}",
+            "Terraform reads every .tf file of a directory as one module; keep alternatives apart",
+        )
+    return later.file == named
 
 
 def generated_type(block: Block) -> str:

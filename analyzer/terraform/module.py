@@ -183,8 +183,10 @@ class Module:
     def _undeclared(self, kind: str, name: str, at: Location) -> Value:
         """People also keep a file apart from its module, so what is not declared is unknown rather than an error."""
         if kind == "var" and not self.call and name in self.root.inputs.given:
+            self.run.placeholders.asked.add(name)
             return self.root.inputs.given[name]
-        return Unknown(f"{self.prefix}{kind}.{name}", at)
+        unknown = Unknown(f"{self.prefix}{kind}.{name}", at)
+        return self.run.string(unknown) if unknown.name in self.run.placeholders.given else unknown
 
     def call_on_files(self, function: str, arguments: Sequence[Value], at: Location) -> Value:
         return call_on_files(function, arguments, self.root.tree, self.root.directory, self.run, at)

@@ -25,6 +25,8 @@ _WRAPPERS = {"literal_value", "collection_value", "template_expr", "for_expr"}
 _LEVELS = ("||", "&&", "== !=", "< <= > >=", "+ -", "* / %")
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators.split()}
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))")
+_END_OF_TEXT = "."
+"""Keeps a closing `~}` from stripping the line break that is added after a template."""
 _END_OF_TEMPLATE = "END_OF_THE_TEMPLATE_FILE"
 
 
@@ -59,13 +61,15 @@ def parse_expression(text: str, file: str) -> Node:
     return parse_file(f"value = ({text}\n)", file).attributes["value"].expression
 
 
-def parse_template(text: str, file: str) -> Node:
+def parse_template(text: str, file: str, line: int = 1) -> nodes.Template:
     """A file for `templatefile`. The grammar knows templates only as heredocs."""
-    lowering = _Lowering(f"value = <<{_END_OF_TEMPLATE}\n{text}\n{_END_OF_TEMPLATE}\n", file, first_line=0)
-    template = lowering.block("", (), lowering.root, 0).attributes["value"].expression
-    if isinstance(template, nodes.Template) and template.parts and isinstance(last := template.parts[-1], nodes.Text):
-        last.text = last.text.removesuffix("\n")
-    return template
+    source = f"value = <<{_END_OF_TEMPLATE}\n{text}{_END_OF_TEXT}\n{_END_OF_TEMPLATE}\n"
+    lowering = _Lowering(source, file, line - 1)
+    match lowering.block("", (), lowering.root, 0).attributes["value"].expression:
+        case nodes.Template(parts=[*parts, nodes.Text() as last]) as template:
+            last.text = last.text.removesuffix(f"{_END_OF_TEXT}\n")
+            return nodes.Template(template.line, [*parts, last] if last.text else parts, True)
+    raise CallpathError(f"{file}:{line}: not a valid template")
 
 
 @cache

@@ -159,8 +159,12 @@ class Run:
 
     def derived(self, at: Location, form: str, *parts: Value) -> Unknown:
         """The unknown result of an operation."""
-        cause = next((part for part in parts if isinstance(part, Unknown) and part.reason), None)
-        return Unknown(self.name(form, *parts), at, cause.reason if cause else None)
+        return Unknown(self.name(form, *parts), at).caused_by(next(filter(None, map(self._cause, parts)), None))
+
+    def _cause(self, value: Value) -> Unknown | None:
+        if isinstance(value, str):
+            return None if is_known(value) else self.placeholders.first(value)
+        return value if isinstance(value, Unknown) else None
 
     def failure(self, at: Location, reason: str) -> Unknown:
         """The value of an expression that cannot be evaluated."""

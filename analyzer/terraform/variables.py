@@ -1,21 +1,23 @@
 """The values of input variables: from `--var`, the files that Terraform loads by itself, a module call, or defaults."""
 
+import json
 import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from analyzer.documents import parse_json
+from analyzer.documents import parse_json, read_text
 from analyzer.errors import CallpathError
 from analyzer.manifest.location import Location
-from analyzer.partial import Unknown, Value, blank, from_document
-from analyzer.terraform.constraints import convert, is_primitive
+from analyzer.partial import Placeholders, Unknown, Value, blank, from_document, is_known
+from analyzer.terraform.constraints import convert, is_expression
 from analyzer.terraform.expressions import evaluate
+from analyzer.terraform.file_functions import render_template
 from analyzer.terraform.files import Tree
 from analyzer.terraform.nodes import Node
 from analyzer.terraform.syntax import Attribute, parse_expression, parse_file
-from analyzer.terraform.values import EvaluationError
+from analyzer.terraform.values import EvaluationError, Run
 
 if TYPE_CHECKING:
     from analyzer.terraform.module import Module
@@ -49,6 +51,23 @@ class Inputs:
         return found
 
 
+def read_variables(path: Path) -> dict[str, str]:
+    """A `.tfvars` file's values, spelled as `--var` takes them."""
+    text, file, run = read_text(path), str(path), Run(Placeholders())
+    if path.suffix == ".json":
+        values = parse_json(text, file)
+    else:
+        attributes = parse_file(text, file).attributes
+        values = {name: render_template(each.expression, file, {}, run) for name, each in attributes.items()}
+    if not isinstance(values, dict) or not is_known(values):
+        raise CallpathError(f"{path} must set variables to constants")
+    return {
+        name: value if isinstance(value, str) else json.dumps(value).replace("${", "$${").replace("%{", "%%{")
+        for name, value in values.items()
+        if value is not None
+    }
+
+
 def variable_value(module: "Module", name: str) -> Value:
     block = module.declarations.blocks[f"var.{name}"]
     at = Location(block.file, block.line, None)
@@ -65,7 +84,7 @@ def variable_value(module: "Module", name: str) -> Value:
     is_given = not module.call and name in inputs.given
     if is_given:
         text = inputs.given[name]
-        value = text if is_primitive(constraint) else constant(parse_expression(text, f"--var {name}"))
+        value = constant(parse_expression(text, f"--var {name}")) if is_expression(text, constraint) else text
     elif module.call and name in module.call.block.attributes:
         value = module.call.get(name)
     elif not module.call and name in inputs.stored:

@@ -91,4 +91,6 @@ def _doubts(statement: Statement) -> Iterator[Unevaluated]:
 
 
 def _explained(cause: Unknown) -> str:
-    return f"{cause.name}: {cause.reason}" if cause.reason else f"{cause.name}, which is not known"
+    cause = cause.origin or cause
+    name = f"the expression at {cause.at}" if "#" in cause.name else cause.name
+    return f"{name}: {cause.reason}" if cause.reason else f"{name}, which is not known"

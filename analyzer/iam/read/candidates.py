@@ -1,5 +1,6 @@
 """The policies that a file holds, and what says which belong together."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -32,6 +33,9 @@ class Candidate(Struct, kw_only=True, eq=False):
     """True when it only goes into another document, so that it is taken only by name."""
     files: frozenset[str] = frozenset()
     """Other files that its statements are written in."""
+
+    def rename(self, name: str) -> None:
+        self.name, self.document = name, self.document and structs.replace(self.document, name=name)
 
 
 class Attachment(NamedTuple):
@@ -79,9 +83,9 @@ class Findings:
     def include(self, other: "Findings", prefix: str) -> None:
         """Take over what another root module holds, under names that cannot clash."""
         for each in other.candidates:
-            each.name, each.holder = prefix + each.name, each.holder and prefix + each.holder
+            each.rename(prefix + each.name)
+            each.holder = each.holder and prefix + each.holder
             each.identities = tuple(prefix + identity for identity in each.identities)
-            each.document = each.document and structs.replace(each.document, name=each.name)
         self.candidates += other.candidates
         self.attachments += (
             each._replace(holder=prefix + each.holder, policy=prefix + each.policy) for each in other.attachments
@@ -89,6 +93,14 @@ class Findings:
         self.left_out += other.left_out
         self.skipped += other.skipped
         self.unread += other.unread
+
+    def tell_apart(self) -> None:
+        """Give candidates of one name their lines, so that each can be selected."""
+        uses = Counter(each.name for each in self.candidates)
+        for each in self.candidates:
+            if uses[each.name] > 1:
+                each.aliases += (each.name,)
+                each.rename(str(each.at) if each.name == each.at.file else f"{each.name}@{each.at}")
 
     def name_of(self, value: Value) -> str:
         if isinstance(value, Unknown):

@@ -24,6 +24,7 @@ class Chooser:
         self.path = path
         self.program = program
         self.needed = needed
+        findings.tell_apart()
         self.groups = groups_of(findings, program, needed)
 
     def named(self, name: str) -> Choice | None:
@@ -93,12 +94,13 @@ class Chooser:
         return str(self.path) in (candidate.at.file, *candidate.files)
 
     def _share(self, group: Group) -> float:
-        """How much of what is needed a group grants. An administrator's `*` says nothing of whom it is for."""
-        patterns = [pattern for pattern in granted(group.members) if pattern.strip("*:")]
-        return len(covered(patterns, self.needed)) / max(len(self.needed), 1)
+        return len(covered(granted(group.members), self.needed)) / max(len(self.needed), 1)
 
     def _fits(self, group: Group) -> bool:
-        return self._share(group) >= 0.5
+        """Whether a group seems written for the program. An administrator's or a pipeline's covers its needs too."""
+        patterns = granted(group.members)
+        pointed = [each for each in patterns if each.rpartition(":")[2] != "*" and covered([each], self.needed)]
+        return 2 * len(covered(pointed, self.needed)) >= len(self.needed) > 0 and 3 * len(pointed) >= len(patterns)
 
     def _others_grant_little(self, groups: list[Group]) -> bool:
         """Whether each group named for the program is plainly for something else, such as its nodes."""
@@ -123,7 +125,7 @@ class Chooser:
         elif len(group.members) > 1:
             why = ", ".join(filter(None, ("named as parts of one policy", why)))
         names = _listed(
-            [each.name if each.name == each.at.file else f"{each.name} ({each.at})" for each in group.members]
+            [each.name if each.at.file in each.name else f"{each.name} ({each.at})" for each in group.members]
         )
         sentence = f"Read {names}{f': {why}' if why else ''}."
         for other in self.groups:
@@ -160,9 +162,11 @@ def _plus(group: Group) -> str:
 
 def _without_subsets(groups: list[Group], only_equal: bool = False) -> list[Group]:
     """Drop a group whose policies another has too."""
-    distinct: dict[frozenset[tuple[str, str]], Group] = {}
+    distinct: dict[frozenset[object], Group] = {}
     for group in groups:
-        distinct.setdefault(frozenset((each.name, str(each.at)) for each in group.members), group)
+        distinct.setdefault(
+            frozenset(each.document.statements if each.document else each.name for each in group.members), group
+        )
     inside = {member for members in distinct if len(members) > 1 and not only_equal for member in members}
     return [group for members, group in distinct.items() if len(members) > 1 or not members <= inside]
 

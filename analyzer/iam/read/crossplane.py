@@ -109,10 +109,11 @@ def _unpack(document: Value, at: Location, findings: Findings) -> Iterator[_Reso
         patch_sets = {
             str(each.get("name")): mappings(each.get("patches")) for each in mappings(inputs.get("patchSets"))
         }
-        if inputs is not spec and "resources" not in inputs and "Statement" in str(inputs):
-            findings.skipped.append(
-                f"The pipeline step at {place_of(inputs, at)} holds a policy that is not valid until its function "
-                "renders it; give the output of `crossplane render`."
+        if inputs is not spec and "resources" not in inputs:
+            sentences = findings.skipped if "Statement" in str(inputs) else findings.unread
+            sentences.append(
+                f"What the pipeline step at {place_of(inputs, at)} makes is not valid until its function renders it; "
+                "give the output of `crossplane render`."
             )
         for number, resource in enumerate(mappings(inputs.get("resources"))):
             manifest = section(resource, "base")

@@ -23,10 +23,14 @@ _KINDS: dict[str, Kind] = {
     "attachPolicy": "inline-role",
     "permissionPolicy": "inline-role",
     "inlinePolicy": "inline-role",
-    "inlinePolicies": "inline-role",
-    "additionalPolicies": "inline-role",
 }
 """By the key under which a document is found."""
+_KEYED_BY_NAME: dict[str, tuple[Kind, bool]] = {
+    "inlinePolicies": ("inline-role", False),
+    "additionalPolicies": ("inline-role", True),
+    "data": ("unstated", True),
+}
+"""Maps of documents (ACK's, kOps', a ConfigMap's): their kind, and whether each is for another holder."""
 _ARN_LISTS = ("AttachedManagedPolicies", "attachPolicyARNs", "permissionPolicyARNs", "managedPolicyArns", "policyARNs")
 
 
@@ -78,20 +82,21 @@ def find_policies(value: Value, context: Context, findings: Findings) -> None:
     elif isinstance(value, list):
         for item in value:
             find_policies(item, context, findings)
-    elif (isinstance(value, dict) and value.get("IsDefaultVersion") is not False) or (
-        isinstance(value, dict) and not context.identities
-    ):
+    elif isinstance(value, dict) and not (context.identities and value.get("IsDefaultVersion") is False):
         context = _within(value, context, findings)
         for key, item in value.items():
             if key in _ARN_LISTS and context.holder:
                 arns = [each.get("PolicyArn") if isinstance(each, dict) else each for each in _as_list(item)]
                 findings.attach([context.holder], members(arns), place_of(value, context.at))
-            elif key != "status" and not key.endswith("/last-applied-configuration"):
-                inner = context._replace(kind=_KINDS.get(key, context.kind))
-                is_own_name = context.name.endswith(("/inlinePolicies", "/additionalPolicies", "/data"))
-                if is_own_name or key in ("inlinePolicies", "additionalPolicies", "data"):
-                    inner = inner._replace(name=f"{context.name}/{key}")
-                find_policies(item, inner, findings)
+            elif key in _KEYED_BY_NAME and isinstance(item, dict) and not _is_policy(item):
+                kind, separately = _KEYED_BY_NAME[key]
+                for name, policy in item.items():
+                    holder = f"{context.name}/{name}" if separately else context.holder
+                    find_policies(policy, Context(f"{context.name}/{name}", context.at, kind, holder), findings)
+            elif key.lower().startswith("assumerolepolicy"):
+                findings.left_out += 1
+            elif key != "status":
+                find_policies(item, context._replace(kind=_KINDS.get(key, context.kind)), findings)
 
 
 def _as_list(value: Value) -> list[Value]:
@@ -112,10 +117,12 @@ def _within(value: dict[str, Value], context: Context, findings: Findings) -> Co
         if isinstance(holder := value.get(key), str):
             context = context._replace(name=holder, holder=holder, kind=kind)
     name = next((findings.name_of(named[key]) for key in _NAMES if isinstance(named.get(key), str)), None)
-    if name and name != context.title:
-        inside = context.holder and context.kind.startswith("inline")
-        holder = context.holder if inside else name
-        context = context._replace(name=f"{holder}/{name}" if inside else name, title=name, holder=holder)
+    if name and context.holder and context.kind.startswith("inline"):
+        context = context._replace(name=f"{context.holder}/{name}", title=name)
+    elif name and context.identities:
+        context = context._replace(title=name)
+    elif name:
+        context = context._replace(name=name, title=name, holder=name)
     if "PolicyVersionList" in value and isinstance(value.get("Arn"), str):
         context = context._replace(identities=(value["Arn"],))
     return context

@@ -17,7 +17,7 @@ from analyzer.partial import Unknown, Value, from_document, placed
 MAX_FILES = 20_000
 """Under one directory."""
 
-_TERRAFORM = (".tf", ".tofu")
+_TERRAFORM = (".tf", ".tofu", ".tf.json", ".tofu.json")
 _TEMPLATES = (".tpl", ".tftpl", ".tmpl")
 _SEARCHED = (".json", ".yaml", ".yml", ".template", "policy", *_TEMPLATES)
 _JSON_START = re.compile(r'\s*+(?:\{\s*+"|\[\s*+\{\s*+")')
@@ -28,7 +28,7 @@ _OTHER_ENGINE = re.compile(r"\{\{|\{%|<%")
 def read_path(path: Path, findings: Findings) -> None:
     if path.is_dir():
         _read_directory(path, findings)
-    elif path.suffix in _TERRAFORM:
+    elif path.name.endswith(_TERRAFORM):
         from analyzer.iam.read.terraform import read_module
 
         read_text(path)
@@ -103,15 +103,16 @@ def _rendered(text: str, at: Location, findings: Findings) -> Value:
 def _read_directory(directory: Path, findings: Findings) -> None:
     """A Terraform module, or else every module and policy file below."""
     files = _files_under(directory, findings)
-    modules = sorted({file.parent for file in files if file.suffix in _TERRAFORM})
+    modules = sorted({file.parent for file in files if file.name.endswith(_TERRAFORM)})
     if modules:
         from analyzer.iam.read.terraform import read_modules
 
         read_modules([directory] if directory in modules else modules, directory, findings)
     if directory in modules and findings.candidates:
         return
+    read = {file for each in findings.candidates for file in each.files}
     for file in files:
-        if file.name.lower().endswith(_SEARCHED) and not any(str(file) in each.files for each in findings.candidates):
+        if file.name.lower().endswith(_SEARCHED) and not file.name.endswith(_TERRAFORM) and str(file) not in read:
             try:
                 if "Statement" in (text := read_text(file)):
                     read_file(text, str(file), findings)
@@ -125,7 +126,7 @@ def _files_under(directory: Path, findings: Findings) -> list[Path]:
         directories[:] = sorted(name for name in directories if not name.startswith(".") and name != "node_modules")
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
             if (
-                path.suffix not in _TERRAFORM
+                not path.name.endswith(_TERRAFORM)
                 and path.is_symlink()
                 and not Path(os.path.realpath(path)).is_relative_to(root)
             ):

@@ -86,6 +86,8 @@ def statement_entries(document: Value, at: Location) -> list[Entry]:
     if isinstance(document, Either):
         first, second = (Some("", statement_entries(option, at), None) for option in document.options)
         return entries(Either(document.name, document.condition, (first, second)))[0]
+    if isinstance(document, dict) and document.keys() <= {"Version", "Id"}:
+        return []
     if isinstance(document, dict) and "Statement" not in document:
         raise MalformedPolicyError(place_of(document, at), 'the policy has no "Statement"')
     if isinstance(document, dict) and "Statement" in getattr(document, "repeated", ()):

@@ -9,7 +9,6 @@ from pathlib import Path
 from analyzer.errors import CallpathError
 from analyzer.iam.read.candidates import Candidate, Findings
 from analyzer.iam.read.provider import DOCUMENT, POLICIES, TYPES, document_json, read_resources
-from analyzer.iam.read.statements import members
 from analyzer.manifest.location import Location
 from analyzer.partial import Either, Entry, Value, entries
 from analyzer.terraform.blocks import Body, Instance
@@ -153,10 +152,10 @@ class _Reader:
             if not re.search("polic", name) or re.search("assume|trust|boundary|queue|bucket|key|kms", name):
                 continue
             value = call.get(name)
-            found = entries(value)[0] if isinstance(value, dict) and "Statement" not in value else list(members(value))
+            found = [Entry(None, value)] if _is_document(value) else entries(value)[0]
             for key, item, only_if in found:
                 if _is_document(item):
-                    address = f"{call.address}.{name}" + (f"[{key}]" if isinstance(key, str) else "")
+                    address = f"{call.address}.{name}" + (f"[{key}]" if isinstance(key, str) or len(found) > 1 else "")
                     candidate = Candidate(name=address, at=call.place(name), holder=call.address)
                     self.findings.add(candidate, item, call.only_if or only_if)
                     self.trace(candidate, call.module, [attribute])
