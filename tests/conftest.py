@@ -8,6 +8,8 @@ import pytest
 
 from analyzer.cli.main import main
 
+pytest_plugins = ["tests.repositories"]
+
 ROOT = Path(__file__).parent.parent
 
 

@@ -44,7 +44,7 @@ class ManifestDirectory:
 
     def add(self, version: str, manifest: Manifest) -> None:
         ref = manifest.source.ref or Path(os.path.abspath(version)).name
-        name = f"{quote(ref, safe='+')}.{self._format}"
+        name = self._file_name(ref)
         if name == INDEX or self._versions.setdefault(name, version) != version:
             raise CallpathError(f"{version} would overwrite {self._path / name}", "write it to a file of its own")
         data = dump_manifest(manifest, self._format)
@@ -55,11 +55,15 @@ class ManifestDirectory:
     def skip(self, version: str, error: CallpathError) -> None:
         if not isinstance(error, TransientError):
             self._index.skipped[version] = error.message
+            self._index.manifests.pop(self._file_name(version), None)
 
     def finish(self) -> None:
         listed = sorted(self._index.manifests.items(), key=lambda item: (version_order(item[1].ref), item[0]))
         skipped = sorted(self._index.skipped.items(), key=lambda item: version_order(item[0]))
         self._write(INDEX, dump_json(Index(SCHEMA_VERSION, dict(listed), dict(skipped))))
+
+    def _file_name(self, ref: str) -> str:
+        return f"{quote(ref, safe='+')}.{self._format}"
 
     def _earlier_index(self) -> Index:
         """Without the files that have since been removed or changed."""

@@ -10,16 +10,14 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
 
 from analyzer import progress
 from analyzer.errors import CallpathError, TransientError
 from analyzer.pipeline.analysis import analyse
 from analyzer.pipeline.program import Program
-from analyzer.pipeline.selection import Selection
 from analyzer.source.cache import pack
 from analyzer.source.versions import Revision
 
@@ -34,73 +32,71 @@ def analyse_many(program: Program, sources: Mapping[int, Revision | str]) -> Ite
     commits = [source.commit for source in sources.values() if isinstance(source, Revision)]
     if commits:
         program.repository.prefetch(commits)
-    count = min(len(sources), _cores(), MAX_WORKERS)
     # Only forking needs no cooperation from a calling script, and it is only safe on Linux with one thread.
-    if count < 2 or sys.platform != "linux" or threading.active_count() > 1:
+    can_fork = (
+        sys.platform == "linux" and threading.active_count() == 1 and not multiprocessing.current_process().daemon
+    )
+    count = min(len(sources), len(os.sched_getaffinity(0)), MAX_WORKERS) if can_fork else 1
+    if count < 2:
         yield from ((key, _attempt(program, source)) for key, source in sources.items())
     else:
         program.repositories.close()
-        yield from _in_parallel(program.selection, sources, count)
+        yield from _in_parallel(program, sources, count)
 
 
-def _in_parallel(
-    selection: Selection, sources: Mapping[int, Revision | str], count: int
-) -> Iterator[tuple[int, Result]]:
+def _in_parallel(program: Program, sources: Mapping[int, Revision | str], count: int) -> Iterator[tuple[int, Result]]:
     keys = list(sources)
     runs = [deque(keys[len(keys) * n // count : len(keys) * (n + 1) // count]) for n in range(count)]
-    workers = [_new_worker() for _ in runs]
-    busy: dict[Future[Result], tuple[int, int]] = {}
+    workers: list[_Worker] = []
 
-    def assign(worker: int) -> None:
-        if any(runs):
-            key = runs[worker].popleft() if runs[worker] else max(runs, key=len).pop()
-            busy[workers[worker].submit(_work, selection, sources[key])] = worker, key
+    def assign(worker: _Worker) -> None:
+        worker.key = worker.run.popleft() if worker.run else max(runs, key=len).pop() if any(runs) else None
+        if worker.key is not None:
+            with suppress(OSError):  # Its death shows when the result is read.
+                worker.pipe.send(sources[worker.key])
 
     try:
-        for worker in range(count):
+        for run in runs:
+            workers.append(_Worker(program, run, workers))
+            assign(workers[-1])
+        while busy := {worker.pipe: (worker, worker.key) for worker in workers if worker.key is not None}:
+            ready = wait(list(busy))
+            worker, key = next(busy[pipe] for pipe in busy if pipe in ready)
+            try:
+                result = worker.pipe.recv()
+            except (EOFError, OSError):
+                result = TransientError("its analysis was killed, perhaps for lack of memory")
+                worker.key = None
+                workers.append(worker := _Worker(program, worker.run, workers))
             assign(worker)
-        while busy:
-            for future in wait(busy, return_when=FIRST_COMPLETED).done:
-                worker, key = busy.pop(future)
-                try:
-                    result = future.result()
-                except BrokenProcessPool:
-                    result = TransientError("its analysis was killed, perhaps for lack of memory")
-                    workers[worker] = _new_worker()
-                assign(worker)
-                yield key, result
+            yield key, result
     finally:
-        for executor in workers:
-            executor.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.process.kill()
+            worker.process.join()
+            worker.pipe.close()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
+class _Worker:
+    def __init__(self, program: Program, run: deque[int], others: Sequence["_Worker"]) -> None:
+        self.run = run
+        self.key: int | None = None
+        self.pipe, theirs = multiprocessing.Pipe()
+        inherited = [self.pipe, *(other.pipe for other in others)]
+        context = multiprocessing.get_context("fork")
+        self.process = context.Process(target=_serve, args=(program, theirs, inherited), daemon=True)
+        self.process.start()
+        theirs.close()
 
 
-def _new_worker() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("fork"), initializer=_start_worker)
-
-
-def _start_worker() -> None:
+def _serve(program: Program, pipe: Connection, inherited: Sequence[Connection]) -> None:
+    for parents_end in inherited:
+        parents_end.close()  # So that the pipe ends, and this process with it, when the parent is killed.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     progress.listener.set(None)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-@cache
-def _worker_program(selection: Selection) -> Program:
-    return Program(selection)
-
-
-def _work(selection: Selection, source: Revision | str) -> Result:
-    return _attempt(_worker_program(selection), source)
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(_attempt(program, pipe.recv()))
 
 
 def _attempt(program: Program, source: Revision | str) -> Result:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-_USER = re.compile(r"^(?P<scheme>[a-z][a-z0-9+.-]*://)(?P<user>[^:/@]*)(?::.*)?@", re.IGNORECASE)
+_USER = re.compile(r"^(?P<scheme>[a-z][a-z0-9+.-]*://)(?P<user>[^:/@]*)(?::(?!\d+/).*)?@", re.IGNORECASE)
 _HOSTED = re.compile(
     r"(?:https?://(?P<web>[\w.:-]+)/|(?:ssh|git)://(?:[^@/]+@)?(?P<ssh>[\w.-]+)(?::\d+)?/|[\w.-]+@(?P<scp>[\w.-]+):/?)"
     r"(?P<path>.+?)(?:\.git)?/*",
