@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from analyzer.deployment.files import Written
 from analyzer.deployment.unknown import (
-    MAX_TEXT,
     OpenMap,
     Origin,
     Text,
@@ -20,9 +19,15 @@ from analyzer.deployment.unknown import (
     text_of,
 )
 from analyzer.documents import line_of
+from analyzer.errors import CallpathError
 
 DataOf = Callable[[str, object], Any]
 """The data of the ConfigMap or Secret of a given kind and name, or an Unknown if it is not among the user's files."""
+
+MAX_ITEMS = 5_000
+"""In each of a container's lists."""
+MAX_EXPANDED = 4_096
+"""Text that `$(NAME)` would make longer than this is unknown."""
 
 _SHELLS = ("sh", "bash", "ash", "dash")
 _REFERENCE = re.compile(r"\$\(([\w.-]+)\)")
@@ -67,6 +72,8 @@ def inputs_of(container: object, data: object, data_of: DataOf, at: Origin) -> I
 def _items(container: object, key: str, at: Origin) -> Iterator[tuple[Any, Origin]]:
     items = child(container, key)
     if isinstance(items, list):
+        if len(items) > MAX_ITEMS:
+            raise CallpathError(f"{at}: {key} has more than the limit of {MAX_ITEMS:,} entries")
         for index, item in enumerate(items):
             yield item, item.at if isinstance(item, Written) else Origin(at.file, line_of(items, index, 0) or at.line)
     elif items:
@@ -108,7 +115,7 @@ def _expanded(text: Text, env: Mapping[str, Given]) -> Text:
     if not names:
         return text
     found = {name: env[name].text if name in env else Unknown(f"refers to $({name})") for name in names}
-    if len(pattern) + sum(len(pattern_of(found[name])) for name in names) > MAX_TEXT:
+    if len(pattern) + sum(len(pattern_of(found[name])) for name in names) > MAX_EXPANDED:
         return Unknown("is too long to expand")
     return from_pattern(_REFERENCE.sub(lambda match: pattern_of(found[match[1]]), pattern), text, *found.values())
 

@@ -50,8 +50,9 @@ def ignored_variables(manifest: Manifest, env: Mapping[str, Given], referenced: 
     read = {setting.env for setting in manifest.settings.values() if setting.env}
     from_chart = {rule.name for rule in (manifest.chart.rules if manifest.chart else ()) if rule.section == "env"}
     used = set(re.findall(r"\$\(([\w.-]+)\)", referenced))
-    unread = [name for name in env if name not in read | from_chart | used and not _LIBRARY_VARIABLE.fullmatch(name)]
+    expected = read | from_chart | used
+    unread = [name for name in env if name not in expected and not _LIBRARY_VARIABLE.fullmatch(name)]
     for count, name in enumerate(unread):
-        close = nearest(name, read, cutoff=0.7) if count < MAX_HINTS else None
+        close = nearest(name, read, cutoff=0.65) if count < MAX_HINTS else None
         message = f"no variable {name} was found in this version's source"
         yield Notice("ignored-setting", message, env[name].at, f"did you mean {close}?" if close else None)

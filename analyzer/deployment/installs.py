@@ -11,7 +11,7 @@ from analyzer.documents import Map, line_of
 from analyzer.errors import CallpathError
 from analyzer.manifest.chart import Chart
 
-MAX_ALTERNATIVES = 100
+MAX_ALTERNATIVES = 200
 
 
 def installations(
@@ -41,8 +41,9 @@ def installations(
         return Release(", ".join(sources), at, [_own(chart, layer) for layer in layers])
 
     choices = [[file] for file in found] + ([found] if found[1:] else [])
-    if len(found) > MAX_ALTERNATIVES:
-        raise CallpathError(f"found more than the limit of {MAX_ALTERNATIVES} values files", "name those that apply")
+    if len(found) + len(releases) > MAX_ALTERNATIVES:
+        message = f"found more than the limit of {MAX_ALTERNATIVES} releases and values files of the {chart.name} chart"
+        raise CallpathError(message, "name those that apply")
     if found[1:]:
         message = f"{len(found)} values files were found, in no stated order, so each alone and all together count"
         notices.append(Notice("ambiguous-input", message, Origin(found[0]), "name them with -c, in Helm's order"))
@@ -83,6 +84,8 @@ def _are_values(chart: Chart, file: str, documents: Sequence[Document], notices:
         close = next(filter(None, (nearest(key, known) for key in sorted(keys)[:20])), None)
         hint = f"did you mean the key {close}?" if close else "a Kubernetes object needs apiVersion and kind"
         raise CallpathError(f"{documents[0].at}: neither Kubernetes objects nor values of the {chart.name} chart", hint)
+    if not documents:
+        notices.append(Notice("ambiguous-input", "is empty, and is read as values that change nothing", Origin(file)))
     for layer in layers:
         notices += _repeats(layer.value, file)
     return True

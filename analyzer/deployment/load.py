@@ -43,13 +43,13 @@ def load_deployment(
     """
     notices: list[Notice] = []
     overrides = flags_from_options(flags, manifest, strict, notices)
-    groups = {Path(path): files_in(Path(path), notices) for path in paths}
+    groups = [(path, files_in(Path(path), notices)) for path in paths]
     loader = _Loader(manifest, overrides, notices)
-    loader.read([file for files in groups.values() for file in files], variables or {})
+    loader.read([file for _, files in groups for file in files], variables or {})
     processes = loader.processes(sets, assume_defaults=defaults or bool(flags))
     resources = read_resources(manifest, loader.documents, notices)
     used = loader.used | {resource.at.file for resource in resources}
-    for path, files in groups.items():
+    for path, files in groups:
         if not any(str(file.path) in used for file in files):
             message = "holds no values, workload or custom resource of this program"
             notices.append(Notice("ambiguous-input", message, Origin(str(path))))

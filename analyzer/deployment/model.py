@@ -116,7 +116,11 @@ class Deployment(Struct, frozen=True):
     def _atom(self, atom: Atom, holder: Resource | Process | None, assumptions: Sequence[Assumption]) -> Verdict:
         subject = atom.subject
         if isinstance(holder, Process):
-            return _tested(atom, holder.settings.get(subject.setting, NOT_GIVEN))
+            value = holder.settings.get(subject.setting, NOT_GIVEN)
+            setting = self.manifest.settings.get(subject.setting)
+            if atom.test == "present" and setting and (not value or value == setting.default):
+                value = Unknown("may or may not be given, since it has its default")
+            return _tested(atom, value)
         if holder and not _is_run_time(subject):
             return _tested(atom, holder.body)
         kind = self.manifest.kinds.get(subject.kind)

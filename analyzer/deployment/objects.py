@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from analyzer.deployment.files import Document, settled
-from analyzer.deployment.helm.values import MAX_INDEX, Path, assigned
+from analyzer.deployment.helm.values import MAX_INDEX, Path, assigned, index_total
 from analyzer.deployment.unknown import ANY_TEXT, SOME_TEXT, Unknown, child, dig, listed
 from analyzer.documents import MAX_DEPTH, Map, line_of
 from analyzer.errors import CallpathError
@@ -19,8 +19,8 @@ _PATCHES_IN = (
     "FromEnvironmentFieldPath",
     "CombineFromEnvironment",
 )
-MAX_PATCHES = 2_000
-"""Of one composed resource, with patch sets expanded."""
+MAX_PATCHES = 5_000
+"""In one Composition or Object, with patch sets expanded."""
 
 
 def group_of(api_version: object) -> str:
@@ -49,18 +49,10 @@ def unwrapped(document: Document) -> Iterator[Document]:
             shared | item if isinstance(item, dict) and "kind" not in item else item for item in listed(value, "items")
         ]
     elif is_a(document, "crossplane.io", "Object"):
-        inner = [dig(value, "spec", "forProvider", "manifest")]
-        for reference in listed(value, "spec", "references"):
-            if source := child(reference, "patchesFrom"):
-                inner = [
-                    _patched(
-                        inner[0], child(reference, "toFieldPath") or child(source, "fieldPath"), reference, document
-                    )
-                ]
+        inner = [_manifest(document)]
     elif is_a(document, "crossplane.io", "Composition"):
         yield document
-        inputs = [child(value, "spec"), *(child(step, "input") for step in listed(value, "spec", "pipeline"))]
-        inner = [_composed(resource, each, document) for each in inputs for resource in listed(each, "resources")]
+        inner = list(_composed(document))
     else:
         yield document
         return
@@ -69,18 +61,36 @@ def unwrapped(document: Document) -> Iterator[Document]:
             yield from unwrapped(document.inner(item))
 
 
-def _composed(resource: object, step: object, document: Document) -> Any:
-    sets = {str(child(each, "name")): listed(each, "patches") for each in listed(step, "patchSets")}
-    base = child(resource, "base")
+def _manifest(document: Document) -> Any:
+    manifest = dig(document.value, "spec", "forProvider", "manifest")
+    for count, reference in enumerate(listed(document.value, "spec", "references")):
+        _check_count(count, document)
+        if source := child(reference, "patchesFrom"):
+            path = child(reference, "toFieldPath") or child(source, "fieldPath")
+            manifest = _patched(manifest, path, reference, document)
+    return manifest
+
+
+def _composed(document: Document) -> Iterator[Any]:
+    """Each resource's base, with the patches that write to it."""
+    spec = child(document.value, "spec")
     count = 0
-    for outer in listed(resource, "patches"):
-        for patch in sets.get(str(child(outer, "patchSetName")), [outer]):
-            count += 1
-            if count > MAX_PATCHES:
-                raise CallpathError(f"{document.inner(resource).at}: more than the limit of {MAX_PATCHES:,} patches")
-            if child(patch, "type") in _PATCHES_IN:
-                base = _patched(base, child(patch, "toFieldPath") or child(patch, "fromFieldPath"), patch, document)
-    return base
+    for step in (spec, *(child(each, "input") for each in listed(spec, "pipeline"))):
+        sets = {str(child(each, "name")): listed(each, "patches") for each in listed(step, "patchSets")}
+        for resource in listed(step, "resources"):
+            base = child(resource, "base")
+            for outer in listed(resource, "patches"):
+                for patch in sets.get(str(child(outer, "patchSetName")), [outer]):
+                    _check_count(count := count + 1, document)
+                    if child(patch, "type") in _PATCHES_IN:
+                        path = child(patch, "toFieldPath") or child(patch, "fromFieldPath")
+                        base = _patched(base, path, patch, document)
+            yield base
+
+
+def _check_count(count: int, document: Document) -> None:
+    if count > MAX_PATCHES:
+        raise CallpathError(f"{document.at}: more than the limit of {MAX_PATCHES:,} patches")
 
 
 def _patched(base: object, field_path: object, patch: object, document: Document) -> Any:
@@ -89,7 +99,7 @@ def _patched(base: object, field_path: object, patch: object, document: Document
     steps = _FIELD_STEP.findall(field_path) if isinstance(field_path, str) else []
     for bracketed, plain in steps[:MAX_DEPTH]:
         is_index = bracketed.isascii() and bracketed.isdigit()
-        if bracketed == "*" or (is_index and (len(bracketed) > 9 or int(bracketed) > MAX_INDEX)):
+        if bracketed == "*" or (is_index and (len(bracketed) > 9 or index_total((*path, int(bracketed))) > MAX_INDEX)):
             break
         path = (*path, int(bracketed) if is_index else plain or bracketed.strip("'\""))
     if not path:
@@ -105,6 +115,7 @@ class Stores:
     """The ConfigMaps and Secrets among the user's files."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
+        self._data: dict[int, Any] = {}
         self._by_name: dict[tuple[str, str], list[Document]] = {}
         for document in documents:
             kind, name = child(document.value, "kind"), dig(document.value, "metadata", "name")
@@ -118,7 +129,11 @@ class Stores:
 
     def data(self, kind: str, name: object) -> Any:
         document = self.find(kind, name)
-        return settled(raw_data(document), document.at.file) if document else Unknown(f"its {kind} was not given")
+        if document is None:
+            return Unknown(f"its {kind} was not given")
+        if id(document) not in self._data:
+            self._data[id(document)] = settled(raw_data(document), document.at.file)
+        return self._data[id(document)]
 
 
 def raw_data(store: Document) -> dict[str, Any]:

@@ -56,6 +56,15 @@ class ReleaseReader:
         self._notices = notices
 
     def releases(self) -> Iterator[Release]:
+        """A later one of the same name may be a kustomize patch of the first, so it also counts on top of that."""
+        first: dict[str, Release] = {}
+        for name, release in self._each():
+            yield release
+            base = first.setdefault(name, release)
+            if base.at != release.at:
+                yield release._replace(layers=[*base.layers, *release.layers])
+
+    def _each(self) -> Iterator[tuple[str, Release]]:
         for document in self._documents:
             name = dig(document.value, "metadata", "name")
             if is_a(document, "fluxcd.io", "HelmRelease"):
@@ -66,7 +75,9 @@ class ReleaseReader:
                 found = self._crossplane(document, name)
             else:
                 continue
-            yield from (Release(f"{document.value['kind']} at {document.at}", document.at, each) for each in found)
+            yield from (
+                (str(name), Release(f"{document.value['kind']} at {document.at}", document.at, each)) for each in found
+            )
 
     def _flux(self, document: Document, name: object) -> Iterator[list[Layer]]:
         spec = child(document.value, "spec")
@@ -179,7 +190,8 @@ class ReleaseReader:
             score = len(list(takewhile(bool, map(str.__eq__, wanted, os.path.abspath(file).split(os.sep)[::-1]))))
             if score and (score == len(wanted) or all(document.named for document in documents)):
                 scores[file] = score
-        best = [file for file, score in scores.items() if score == max(scores.values())]
+        highest = max(scores.values(), default=0)
+        best = [file for file, score in scores.items() if score == highest]
         if len(best) != 1:
             problem = "matches several of the files given" if best else "is not among the files given"
             return [self._missing(f"values file {reference} {problem}", at, "name it with -c")]

@@ -16,7 +16,7 @@ from analyzer.errors import CallpathError
 from analyzer.manifest.location import Location
 from analyzer.terraform.blocks import Instance
 from analyzer.terraform.module import Module, load_module
-from analyzer.terraform.values import Blank, Lazy
+from analyzer.terraform.values import Lazy
 
 _MANIFEST_ARGUMENTS = {"kubectl_manifest": "yaml_body", "kubernetes_manifest": "manifest"}
 _SETTERS = ("set", "set_list", "set_sensitive", "set_wo")
@@ -101,7 +101,7 @@ class _Reader:
 
     def _converted(self, value: partial.Value) -> Any:
         """The value, with Terraform's unknowns as this stage's."""
-        if isinstance(value, Blank):
+        if isinstance(value, partial.Blank):
             value = value.unknown
         if isinstance(value, Lazy):
             value = partial.Unknown(value.address)

@@ -7,9 +7,6 @@ from msgspec import Struct
 
 from analyzer.deployment.go_values import printed
 
-MAX_TEXT = 2**20
-"""Text that would expand past this length is unknown."""
-
 # Private-use characters mark the holes in a partly known string, so that it can be joined and split like any other.
 ANY_TEXT = "\ue000"
 SOME_TEXT = "\ue001"
@@ -18,8 +15,10 @@ _HOLE = re.compile(f"[{ANY_TEXT}{SOME_TEXT}]+")
 # envsubst and Terraform, Go and Jinja templates, a shell, SOPS, and a blank left for the reader. A `$(NAME)` is
 # left for the container's own variables to fill.
 _PLACEHOLDER = re.compile(
-    r"[$%]\{[^{}]*\}|\$\([^()\s]*\s[^()]*\)|\{\{[^{}]*\}\}|\{%[^{}]*%\}|\$[A-Za-z_]\w*|\AENC\[.*\]\Z|<[A-Za-z][^<>]*>"
+    r"[$%]\{[^{}]*\}|\$\([^()\s]*\s[^()]*\)|\{\{(?:(?!\{\{|\}\})[\s\S])*+\}\}|\{%[^{}]*%\}|\$[A-Za-z_]\w*|\AENC\[.*\]\Z|<[A-Za-z][^<>]*>"
 )
+# A branch or loop, or a placeholder inside another: the text between the holes may not be kept either.
+_CONTROL = re.compile(r"\{%|%\{|\{\{-?\s*+(?:if|with|range)\b|\$\{[^${}]*+\$\{")
 
 
 class Unknown(Struct, frozen=True):
@@ -31,7 +30,7 @@ class Unknown(Struct, frozen=True):
     @property
     def is_set(self) -> bool:
         """Whether it is known not to be empty."""
-        return bool(self.pattern.strip(ANY_TEXT))
+        return bool(self.pattern.replace(ANY_TEXT, "").strip())
 
     @property
     def pieces(self) -> tuple[str | None, ...]:
@@ -88,8 +87,10 @@ def joined(pieces: list[Text], separator: str = "") -> Text:
 def without_placeholders(text: str) -> Text:
     """`text`, with a hole for each part that some other tool has yet to fill in."""
     found = _PLACEHOLDER.search(text)
-    why = f"holds the placeholder {found[0][:60]}" if found else "holds a placeholder"
-    return from_pattern(_PLACEHOLDER.sub(ANY_TEXT, text), Unknown(why))
+    if not found:
+        return from_pattern(text, Unknown("holds a placeholder"))
+    pattern = ANY_TEXT if _CONTROL.search(text) else _PLACEHOLDER.sub(ANY_TEXT, text)
+    return Unknown(f"holds the placeholder {found[0][:60]}", pattern)
 
 
 def child(value: object, key: str) -> Any:

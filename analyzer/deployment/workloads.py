@@ -6,7 +6,10 @@ from typing import Any
 
 from analyzer.deployment.files import Document
 from analyzer.deployment.unknown import child, dig, listed
+from analyzer.errors import CallpathError
 from analyzer.manifest.model import Manifest
+
+MAX_WORKLOADS = 30
 
 _POD_SPECS = {
     "Pod": ("spec",),
@@ -37,7 +40,25 @@ def program_containers(manifest: Manifest, documents: Sequence[Document]) -> lis
     named = [pair for pair in ranked if pair[0].named]
     by_settings = [pair for pair in named if _mostly_settings(manifest, pair[1])]
     alone = named if len(named) == 1 and not manifest.source.target else []
-    return by_container or by_workload or by_settings or alone
+    return list(_with_overlays(by_container or by_workload or by_settings or alone, by_workload))
+
+
+def _with_overlays(
+    found: Sequence[tuple[Document, Any]], namesakes: Sequence[tuple[Document, Any]]
+) -> Iterator[tuple[Document, Any]]:
+    """Another workload of the same name may be a kustomize patch, so what the two make together counts too."""
+    if max(len(found), len(namesakes)) > MAX_WORKLOADS:
+        raise CallpathError(
+            f"{found[0][0].at}: more than the limit of {MAX_WORKLOADS} workloads run this program",
+            "name the files that apply",
+        )
+    for document, container in found:
+        yield document, container
+        for other, patch in namesakes:
+            if other is not document and dig(other.value, "metadata", "name") == dig(
+                document.value, "metadata", "name"
+            ):
+                yield other, container | patch | {"env": listed(container, "env") + listed(patch, "env")}
 
 
 def _containers(document: Document) -> list[Any]:

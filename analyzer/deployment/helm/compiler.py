@@ -107,7 +107,7 @@ class Compiler:
         for name in visible:
             if taken[name] is not visible[name] or skipped[name] is not visible[name]:
                 _assign(scope, name, Call("if", (condition, taken[name], skipped[name])))
-        return Call("if", (condition, body, otherwise))
+        return Call("if", (condition, body, otherwise)) if body or otherwise else ""
 
     def _range(self, block: Block, scope: _Scope) -> Expression:
         collection = self._pipeline(block.pipeline._replace(variables=()), scope)
@@ -118,7 +118,7 @@ class Compiler:
         own: dict[str, Expression] = dict(zip(block.pipeline.variables[::-1], (item, key), strict=False))
         body = self._nodes(block.body, _Scope(item, ChainMap(own, dict(scope.variables)), scope.loops + 1))
         otherwise = self._nodes(block.otherwise, scope._replace(variables=ChainMap({}, dict(scope.variables))))
-        repeated = Call("each", (collection, scope.loops, body))
+        repeated = Call("each", (collection, scope.loops, body)) if body else ""
         return Call("if", (collection, repeated, otherwise)) if block.otherwise else repeated
 
     def _pipeline(self, pipeline: Pipeline, scope: _Scope) -> Expression:

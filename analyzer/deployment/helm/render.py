@@ -6,12 +6,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from analyzer.deployment.helm.functions import FUNCTIONS, doubt, truth
-from analyzer.deployment.unknown import MAX_TEXT, OpenMap, Unknown, dig, from_pattern, joined, pattern_of, text_of
+from analyzer.deployment.unknown import OpenMap, Unknown, dig, from_pattern, joined, pattern_of, text_of
 from analyzer.documents import parse_documents
 from analyzer.errors import CallpathError
 from analyzer.manifest.chart import Call, Chart, Expression, Rule
 
 MAX_STEPS = 500_000
+MAX_TEXT = 2**20
 
 
 class _Scope(NamedTuple):

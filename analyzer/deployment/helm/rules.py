@@ -15,7 +15,7 @@ Guards = tuple[Expression, ...]
 
 _KEY = re.compile(r"""(["']?)([\w./-]+)\1:(?:\s+|$)""")
 _ITEM = re.compile(r"-(?:\s+|$)")
-_UNREAD = unknown("its layout in the chart")
+_UNREAD = unknown("YAML in a form that is not followed")
 _SECTIONS: tuple[Section, ...] = get_args(Section)
 
 

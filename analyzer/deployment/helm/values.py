@@ -9,8 +9,10 @@ from analyzer.deployment.unknown import OpenMap, Origin, Unknown
 from analyzer.documents import MAX_DEPTH, Map, line_of
 from analyzer.errors import CallpathError
 
-MAX_INDEX = 65_536
-"""Helm's own limit."""
+MAX_INDEX = 1_024
+"""Of the list indexes in one path, added up."""
+MAX_LAYERS = 1_000
+"""Values files and single assignments, for one release."""
 
 Path = tuple[str | int, ...]
 
@@ -44,6 +46,10 @@ def _leaves(value: object, path: tuple[str, ...], at: Origin) -> Iterator[tuple[
 
 def coalesced(defaults: dict[str, Any], layers: Sequence[Layer]) -> Any:
     """The layers merged in order, and then over the chart's defaults."""
+    if len(layers) > MAX_LAYERS:
+        raise CallpathError(
+            f"{layers[MAX_LAYERS].at}: more than the limit of {MAX_LAYERS:,} values files and assignments"
+        )
     values: Any = {}
     for layer in layers:
         values = (
@@ -147,7 +153,7 @@ def _path(source: str, position: int, at: Origin) -> tuple[Path, int]:
     while step := _STEP.match(source, position):
         indexes = [int(index) for index in re.findall("[0-9]+", step[2])]
         path += [_ESCAPE.sub(r"\1", step[1]), *indexes]
-        if len(path) > MAX_DEPTH or max(indexes, default=0) > MAX_INDEX:
+        if len(path) > MAX_DEPTH or index_total(path) > MAX_INDEX:
             raise CallpathError(f"{at}: past the limit of {MAX_DEPTH} levels, or of {MAX_INDEX:,} for an index")
         position = step.end()
         if step[3] == "=":
@@ -155,6 +161,10 @@ def _path(source: str, position: int, at: Origin) -> tuple[Path, int]:
     raise CallpathError(
         f"{at}: expected KEY=VALUE at {source[position:][:60]!r}", r"write a comma inside a value as \,"
     )
+
+
+def index_total(path: Sequence[str | int]) -> int:
+    return sum(key for key in path if isinstance(key, int))
 
 
 def _typed(escaped: str, as_string: bool) -> Any:

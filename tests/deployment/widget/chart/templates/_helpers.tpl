@@ -1,0 +1,4 @@
+{{/* The name of the main container. */}}
+{{- define "widget.name" -}}
+{{ .Chart.Name }}
+{{- end }}
