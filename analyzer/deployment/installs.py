@@ -85,7 +85,9 @@ def _are_values(chart: Chart, file: str, documents: Sequence[Document], notices:
         hint = f"did you mean the key {close}?" if close else "a Kubernetes object needs apiVersion and kind"
         raise CallpathError(f"{documents[0].at}: neither Kubernetes objects nor values of the {chart.name} chart", hint)
     if not documents:
-        notices.append(Notice("ambiguous-input", "is empty, and is read as values that change nothing", Origin(file)))
+        notices.append(
+            Notice("ambiguous-input", "has no entries, and is read as values that change nothing", Origin(file))
+        )
     for layer in layers:
         notices += _repeats(layer.value, file)
     return True

@@ -21,7 +21,7 @@ from analyzer.deployment.resources import patch_targets, read_resources
 from analyzer.deployment.settings import Flags, flags_from_options, resolve
 from analyzer.deployment.unknown import Origin, Unknown, child, dig
 from analyzer.deployment.workloads import program_containers
-from analyzer.documents import line_of, load_documents
+from analyzer.documents import line_of, parse_documents, read_text
 from analyzer.errors import CallpathError
 from analyzer.manifest.chart import Chart
 from analyzer.manifest.model import Manifest
@@ -97,8 +97,10 @@ class _Loader:
 
     def _sort(self, file: File) -> None:
         name = str(file.path)
-        values = load_documents(file.path)
-        if file.named and not values:
+        text = read_text(file.path)
+        values = parse_documents(text, name)
+        # Comments alone are values that change nothing. A blank file may be a failed export, and says nothing.
+        if file.named and text.strip() and not values:
             self._plain[name] = []
         for value in values:
             for document in unwrapped(Document(value, Origin(name, line_of(value)), file.named)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import Literal
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -23,5 +24,5 @@ def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     from difflib import get_close_matches
 
     by_lower = {candidate.lower(): candidate for candidate in sorted(known)}
-    matches = get_close_matches(name[:200].lower(), by_lower, n=1, cutoff=cutoff)
+    matches = get_close_matches(normalize("NFKC", name[:200]).lower(), by_lower, n=1, cutoff=cutoff)
     return by_lower[matches[0]] if matches else None

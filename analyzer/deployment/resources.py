@@ -1,7 +1,9 @@
 """The custom resources among a user's documents, as the API server would hand them to the program."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
+from unicodedata import normalize
 
 from analyzer.deployment.files import Document, settled
 from analyzer.deployment.helm.values import assigned, merged
@@ -27,7 +29,7 @@ def read_resources(manifest: Manifest, documents: Sequence[Document], notices: l
             if not expected or not _of_another_project(version, expected):
                 resources.append(_resource(manifest, document, tested.get(kind, []), notices))
         elif group_of(version) in groups:
-            if close := nearest(str(kind), manifest.kinds, cutoff=0.9):
+            if close := nearest(str(kind), manifest.kinds, cutoff=0.85):
                 raise CallpathError(f"{document.at}: there is no kind {kind} in {version}", f"did you mean {close}?")
             resources.append(
                 Resource(str(kind), _name(document), settled(document.value, document.at.file), document.at)
@@ -98,7 +100,7 @@ def _with_misspellings_unknown(value: Any, path: Sequence[str], at: Origin, noti
             if path[1:]
             else value
         )
-    written = next((other for other in value if other.lower() == key.lower()), None)
+    written = next((other for other in value if _folded(other) == _folded(key)), None)
     if written is None:
         return value
     where = Origin(at.file, line_of(value, written, 0) or at.line)
@@ -108,7 +110,11 @@ def _with_misspellings_unknown(value: Any, path: Sequence[str], at: Origin, noti
     return assigned(value, (key,), Unknown(f"is spelt {written}"))
 
 
-def _each(value: Any, change: Any) -> Any:
+def _folded(key: str) -> str:
+    return re.sub(r"[\s_-]", "", normalize("NFKC", key)).lower()
+
+
+def _each(value: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, list):
         return [change(item) for item in value]
     if not isinstance(value, dict):

@@ -57,6 +57,10 @@ def test_a_kind_of_the_same_name_in_another_group_is_not_ours(deploy):
         (WITH + WITHOUT, "1.yaml:6: a second object starts inside the first"),
         (WITH.replace("kind:", "Kind:"), "1.yaml:2: Kind must be spelt kind"),
         (WITH.replace("kind: Machine\n", ""), "1.yaml:1: this object has no kind"),
+        (
+            WITH.replace("Machine", "".join(chr(ord(letter) + 0xFEE0) for letter in "Machine")),
+            "1.yaml:1: there is no kind",
+        ),
         (WITH.replace("Machine", "machine"), "1.yaml:1: there is no kind machine"),
     ],
 )

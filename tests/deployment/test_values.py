@@ -11,7 +11,8 @@ from tests.deployment.made_up import value_of, warnings_of
 @pytest.mark.parametrize(
     ("values", "name", "expected"),
     [
-        ("", "workers", 2),
+        ("", "workers", "?"),
+        ("# nothing changed", "workers", 2),
         ("settings: {workers: null}", "workers", 1),
         ("settings: {workers: 0}", "workers", 1),
         ("settings: {workers: '0'}", "workers", 0),

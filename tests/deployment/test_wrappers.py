@@ -149,6 +149,7 @@ def test_patched_fields_of_a_composition_count_as_set(deploy, widget):
         "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\npatches: [{target: {kind: Machine}}]",
         machine("{}", "old", "v1beta1"),
         machine("{Role: r}", "other"),
+        machine("{\uff52ole: r}", "other"),
     ],
 )
 def test_a_resource_that_cannot_be_seen_keeps_its_gates_open(deploy, unseen):
