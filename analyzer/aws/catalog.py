@@ -57,7 +57,7 @@ def action_names(prefix: str) -> list[str]:
 
 @cache
 def arn_formats(prefix: str) -> dict[str, str]:
-    """The form of each resource type's ARN, such as `arn:${Partition}:sqs:${Region}:${Account}:${QueueName}`."""
+    """By resource type in lower case: its ARN's form, as `arn:${Partition}:sqs:${Region}:${Account}:${QueueName}`."""
     if prefix not in prefixes():
         return {}
     types = msgspec.json.decode(_read(f"resourceTypes/{prefix}"), type=dict[str, _ResourceType])

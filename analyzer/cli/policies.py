@@ -1,0 +1,87 @@
+"""The POLICY options, which every command that judges a policy shares."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from analyzer.errors import CallpathError
+
+if TYPE_CHECKING:
+    from analyzer.deployment.model import Deployment
+    from analyzer.iam.findings import Review
+
+
+def add_policy_options(parser: ArgumentParser, *, required: bool = False) -> None:
+    group = parser.add_argument_group("policy")
+    group.add_argument(
+        "--policy",
+        action="append",
+        type=Path,
+        default=[],
+        required=required,
+        metavar="FILE|DIR",
+        help="IAM JSON, Terraform source or plan, CloudFormation or a Crossplane Composition; repeatable",
+    )
+    group.add_argument(
+        "--select", action="append", default=[], metavar="NAME", help="which document, of several; repeatable"
+    )
+    group.add_argument(
+        "--boundary",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="FILE",
+        help="a permissions boundary or service control policy; repeatable",
+    )
+    add_value_options(parser)
+
+
+def add_value_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("values that the files leave open")
+    group.add_argument(
+        "--var",
+        action="append",
+        type=_assignment,
+        default=[],
+        metavar="NAME=VALUE",
+        help="a Terraform variable, a CloudFormation parameter or another unknown; repeatable",
+    )
+    region = _matching(r"[a-z]{2,4}(-[a-z]+)+-[0-9]+", "a region, such as eu-west-1")
+    group.add_argument("--region", type=region, help="the deployment's region")
+    group.add_argument("--account", type=_matching("[0-9]{12}", "12 digits"), metavar="ID", help="its AWS account")
+
+
+def review_from(args: Namespace, deployment: "Deployment") -> "Review | None":
+    """What `check` finds for this deployment and its version; None if no policy was given."""
+    if not args.policy:
+        if args.select or args.boundary:
+            raise CallpathError("--select and --boundary need a --policy")
+        return None
+    from analyzer.iam.check import check_policies
+    from analyzer.iam.place import Place
+    from analyzer.iam.read import load_boundaries, load_policies
+
+    manifest, variables = deployment.manifest, dict(args.var)
+    policies = load_policies(
+        args.policy, args.select, variables, program=manifest.source.target, needed=list(manifest.actions)
+    )
+    ceilings = load_boundaries(args.boundary, variables)
+    return check_policies(manifest, deployment, policies, ceilings, Place.of(args.region, args.account))
+
+
+def _assignment(argument: str) -> tuple[str, str]:
+    name, equals, value = argument.partition("=")
+    if not (name and equals):
+        raise ArgumentTypeError(f"expected NAME=VALUE, not {argument!r}")
+    return name, value
+
+
+def _matching(pattern: str, expected: str) -> Callable[[str], str]:
+    def checked(argument: str) -> str:
+        if not re.fullmatch(pattern, argument):
+            raise ArgumentTypeError(f"expected {expected}, not {argument!r}")
+        return argument
+
+    return checked
