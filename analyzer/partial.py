@@ -94,6 +94,10 @@ class Placed(str):
     lines: tuple[int, ...] = ()
     """For text of several lines, the line of the file that each came from."""
 
+    def place(self, offset: int) -> Location:
+        """Where the text's line of this index was written."""
+        return Location(self.at.file, self.lines[min(offset, len(self.lines) - 1)], None) if self.lines else self.at
+
 
 class Blank(str):
     """An input's default of "". A reusable module or template says "the caller fills this in" that way, so it is
@@ -143,16 +147,14 @@ def placed_map(items: Mapping[str, Value], at: Location) -> PlacedMap:
     return result
 
 
-def from_document(document: Any, file: str, text: str | None = None) -> Value:
+def from_document(document: Any, file: str, text: Placed | None = None) -> Value:
     """A parsed document in which each string and mapping has its place. `!Name x` becomes `{"!Name": x}`.
 
     `text` is the string inside `file` that it was parsed from, starting at that string's line.
     """
-    first = text.at.line if isinstance(text, Placed) else 1
-    lines = getattr(text, "lines", ()) or (first,)
 
     def place(line: int) -> Location:
-        return Location(file, line if text is None else lines[min(line - first, len(lines) - 1)], None)
+        return Location(file, line, None) if text is None else text.place(line - text.at.line)
 
     def convert(value: Any, line: int, own_lines: bool) -> Value:
         if isinstance(value, Map):
@@ -171,7 +173,7 @@ def from_document(document: Any, file: str, text: str | None = None) -> Value:
             return placed(value, place(line), tuple(place(line + n).line for n in range(count + 1)) if count else ())
         return value
 
-    return convert(document, first, False)
+    return convert(document, text.at.line if text else 1, False)
 
 
 def place_of(value: Value, default: Location) -> Location:

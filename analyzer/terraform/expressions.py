@@ -14,7 +14,7 @@ from analyzer.partial import Either, Entry, Some, Unknown, Value, is_known, plac
 from analyzer.terraform import nodes
 from analyzer.terraform.functions import call_function
 from analyzer.terraform.nodes import Node
-from analyzer.terraform.values import MAX_VALUE_SIZE, EvaluationError, Lazy, Run, Set, iterate, to_number
+from analyzer.terraform.values import MAX_VALUE_SIZE, EvaluationError, Lazy, Positive, Run, Set, iterate, to_number
 
 _ARITHMETIC: dict[str, Callable[[float, float], Value]] = {
     "+": operator.add,
@@ -57,6 +57,8 @@ class _Evaluator:
         self.file = file
         self.scope = scope
         self.run = scope.run
+        self.tries = 0
+        """How many `try` and `can` calls enclose the expression at hand."""
         self.doubts: list[Unknown] = []
         """For `try`: what decides whether the entries indexed so far exist."""
 
@@ -132,6 +134,8 @@ class _Evaluator:
                 return right
             return left if isinstance(right, bool) else self.run.derived(at, form, left, right)
         right = self.value(node.right, bindings)
+        if isinstance(left, Positive) and right == 0 and node.operator in ("==", "!=", ">", "<="):
+            left = 1
         if node.operator in ("==", "!="):
             self.run.allow(min(self.run.size(left), self.run.size(right)), at)
             same = self.run.equal(left, right)
@@ -158,7 +162,7 @@ class _Evaluator:
         found, rest = iterate(value)
         self.run.spend(len(found), at)
         mapped = [entry._replace(value=self.traverse(entry.value, splat.steps, bindings, at)) for entry in found]
-        return self.run.collection(mapped, rest)
+        return self.run.collection(mapped, rest, [value])
 
     def member(self, value: Value, key: Value, at: Location) -> Value:
         if not isinstance(key, str | int | float | Unknown):
@@ -170,7 +174,7 @@ class _Evaluator:
         if isinstance(value, Lazy):
             return value.attribute(self.run.string(key), at)
         if isinstance(value, Some) and value.rest is None and len(value.entries) == 1 and key == 0:
-            self.doubts.append(value.entries[0].only_if or value)
+            self.doubts += filter(None, [value.entries[0].only_if])
             return value.entries[0].value
         if isinstance(value, Either):
             self.run.spend(1, at)
@@ -197,7 +201,7 @@ class _Evaluator:
         if node.function == "can" and len(node.arguments) == 1:
             doubts = len(self.doubts)
             try:
-                result = self.value(node.arguments[0], bindings)
+                result = self.attempt(node.arguments[0], bindings)
             except EvaluationError:
                 return False
             sure = len(self.doubts) == doubts and not isinstance(result, Unknown)
@@ -211,11 +215,18 @@ class _Evaluator:
             return self.scope.call_on_files(node.function, arguments, at)
         return call_function(node.function, arguments, self.run, at)
 
+    def attempt(self, node: Node, bindings: Bindings) -> Value:
+        self.tries += 1
+        try:
+            return self.value(node, bindings)
+        finally:
+            self.tries -= 1
+
     def first_valid(self, options: Sequence[Node], bindings: Bindings) -> Value:
         for index, option in enumerate(options):
             doubts = len(self.doubts)
             try:
-                result = self.value(option, bindings)
+                result = self.attempt(option, bindings)
             except EvaluationError:
                 continue
             if len(self.doubts) > doubts and index + 1 < len(options):
@@ -226,7 +237,7 @@ class _Evaluator:
         raise EvaluationError("no argument of try() succeeds")
 
     def comprehension(self, node: nodes.For, bindings: Bindings, at: Location) -> Value:
-        source, rest = iterate(self.value(node.collection, bindings))
+        source, rest = iterate(collection := self.value(node.collection, bindings))
         found: list[Entry] = []
         for entry, inner in _bind(node.names, source, bindings):
             kept = self.run.boolean(self.value(node.condition, inner)) if node.condition else True
@@ -236,7 +247,7 @@ class _Evaluator:
                 found.append(Entry(key, (self.or_unknown if doubt else self.value)(node.value, inner), doubt))
         if rest and node.condition and self.is_never(node.condition, node.names, rest, bindings):
             rest = None
-        result = self.run.collection(found, rest)
+        result = self.run.collection(found, rest, [collection] if found and node.key is None else [])
         if node.key is None or isinstance(result, Unknown):
             return self.run.derived(at, "{}...", result) if node.grouped and isinstance(result, Unknown) else result
         if not node.grouped:
@@ -301,8 +312,18 @@ class _Evaluator:
                 for _, inner in _bind(part.names, iterate(collection)[0], bindings):
                     yield part, ""
                     yield from self.pieces(part.body, inner, assumed)
+            elif (value := self.value(part, bindings)) is None and not self.tries:
+                # Terraform would stop here, so the real variables must differ. The rest of the text still counts.
+                yield part, self.run.string(Unknown(_spelling(part) or f"the null at {self.at(part)}", self.at(part)))
             else:
-                yield part, self.run.string(self.value(part, bindings))
+                yield part, self.run.string(value)
+
+
+def _spelling(node: Node) -> str | None:
+    match node:
+        case nodes.Traversal(source=nodes.Name(name="var"), steps=[str() as name]):
+            return f"var.{name}"
+    return None
 
 
 def _bind(names: list[str], source: list[Entry], bindings: Bindings) -> Iterator[tuple[Entry, Bindings]]:

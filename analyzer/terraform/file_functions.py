@@ -46,7 +46,7 @@ def render_template(template: Node, file: str, variables: Value, run: Run) -> Va
 def _fileset(directory: Path, pattern: str, run: Run, at: Location) -> Value:
     if not is_known(pattern) or not re.fullmatch(r"[\w.-]*\*?[\w.-]*", pattern) or "*" not in pattern:
         return run.failure(at, f"the pattern {pattern} is not evaluated")
-    return make_set(path.name for path in directory.glob(pattern) if path.is_file())
+    return make_set(path.name for path in directory.glob(str(pattern)) if path.is_file())
 
 
 class _TemplateScope:

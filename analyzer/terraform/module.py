@@ -16,8 +16,8 @@ from pathlib import Path
 from analyzer.errors import CallpathError
 from analyzer.manifest.location import Location
 from analyzer.partial import Entry, Placeholders, Unknown, Value
-from analyzer.terraform.aws import COMPUTED, Computed
 from analyzer.terraform.blocks import Body, Instance
+from analyzer.terraform.computed import COMPUTED, Computed
 from analyzer.terraform.expressions import Bindings, evaluate
 from analyzer.terraform.file_functions import call_on_files
 from analyzer.terraform.files import Tree, installed_modules

@@ -25,6 +25,7 @@ _WRAPPERS = {"literal_value", "collection_value", "template_expr", "for_expr"}
 _LEVELS = ("||", "&&", "== !=", "< <= > >=", "+ -", "* / %")
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators.split()}
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))")
+_EXPONENT = re.compile(rb"(?<![\w.\\-])[0-9]++[eE][-+]?[0-9]++(?![\w-])")
 _END_OF_TEXT = "."
 """Keeps a closing `~}` from stripping the line break that is added after a template."""
 _END_OF_TEMPLATE = "END_OF_THE_TEMPLATE_FILE"
@@ -85,6 +86,14 @@ def _of_type(syntax: _Syntax, kind: str) -> list[_Syntax]:
     return [child for child in syntax.children if child.type == kind]
 
 
+def _first_fault(syntax: _Syntax) -> _Syntax:
+    while inner := next((child for child in syntax.children if child.has_error), None):
+        syntax = inner
+    # An error node also holds what was well formed before the fault.
+    whole = [child for child in syntax.children if child.type in ("attribute", "block", "object_elem")]
+    return (whole[-1].next_sibling if whole else None) or syntax
+
+
 def _unescape(match: re.Match[str]) -> str:
     if match[3]:
         return {"n": "\n", "r": "\r", "t": "\t"}.get(match[3], match[3])
@@ -97,12 +106,11 @@ class _Lowering:
         self.source = text.replace("\r\n", "\n").encode()
         self.file = file
         self.first_line = first_line
-        self.root = tree_sitter.Parser(_language()).parse(self.source).root_node
+        # The grammar lacks numbers such as 1e9. Text is read from `source`, so a stand-in of equal length will do.
+        parsed = _EXPONENT.sub(lambda number: b"0" * len(number[0]), self.source)
+        self.root = tree_sitter.Parser(_language()).parse(parsed).root_node
         if self.root.has_error:
-            faulty = self.root
-            while inner := next((child for child in faulty.children if child.has_error), None):
-                faulty = inner
-            raise self.error(faulty, "not valid Terraform syntax")
+            raise self.error(_first_fault(self.root), "not valid Terraform syntax")
 
     def line(self, syntax: _Syntax) -> int:
         return syntax.start_point.row + self.first_line
@@ -173,18 +181,23 @@ class _Lowering:
             source = self.term(token, depth)
         steps = []
         while tokens and tokens[0].type in ("get_attr", "index", "splat"):
-            steps.append(self.step(tokens.popleft(), depth))
+            steps += self.steps(tokens.popleft(), depth)
         return nodes.Traversal(source.line, source, steps) if steps else source
 
-    def step(self, syntax: _Syntax, depth: int) -> nodes.Step:
+    def steps(self, syntax: _Syntax, depth: int) -> list[nodes.Step]:
         inner = _children(syntax)[-1]
         if syntax.type == "get_attr":
-            return self.text(inner)
-        if syntax.type == "splat":
-            return nodes.Splat([self.step(child, self.deeper(child, depth)) for child in _children(inner)[1:]])
+            return [self.text(inner)]
         if inner.type == "legacy_index":
-            return nodes.Constant(self.line(inner), int(re.findall("[0-9]+", self.text(inner))[-1][:18]))
-        return self.expression(_children(inner)[1], depth)
+            return [nodes.Constant(self.line(inner), int(re.findall("[0-9]+", self.text(inner))[-1][:18]))]
+        if syntax.type == "index":
+            return [self.expression(_children(inner)[1], depth)]
+        following = _children(inner)[1:]
+        steps = [step for child in following for step in self.steps(child, self.deeper(child, depth))]
+        # `.*` takes only attributes: an index after it applies to the whole result.
+        ends = (n for n, child in enumerate(following) if inner.type == "attr_splat" and self.text(child)[0] == "[")
+        end = next(ends, len(steps))
+        return [nodes.Splat(steps[:end]), *steps[end:]]
 
     def term(self, syntax: _Syntax, depth: int) -> Node:
         while syntax.type in _WRAPPERS:
@@ -195,7 +208,8 @@ class _Lowering:
                 digits = self.text(syntax)
                 if "x" in digits:
                     raise self.error(syntax, "not a valid number")
-                return nodes.Constant(line, int(digits) if digits.isdigit() and len(digits) < 40 else float(digits))
+                number = float(digits)
+                return nodes.Constant(line, int(number) if number.is_integer() else number)
             case "bool_lit":
                 return nodes.Constant(line, self.text(syntax) == "true")
             case "null_lit":

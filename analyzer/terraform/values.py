@@ -9,9 +9,10 @@ from analyzer.errors import CallpathError
 from analyzer.manifest.location import Location
 from analyzer.partial import PLACEHOLDER, Either, Entry, Placeholders, Some, Unknown, Value, entries, is_known
 
-MAX_STEPS = 2_000_000
-MAX_VALUE_SIZE = 2_000_000
-"""Characters plus elements, with every repeat counted."""
+MAX_STEPS = 1_000_000
+MAX_VALUE_SIZE = 4_000_000
+"""In characters, with every repeat counted."""
+_ELEMENT_SIZE = 16
 MAX_BUILT = 50_000_000
 _LONGEST_NAME = 160
 
@@ -22,6 +23,12 @@ class EvaluationError(Exception):
 
 class Set(list[Value]):
     """A set: its elements are their own keys."""
+
+
+class Positive(Unknown):
+    """A length that is at least one."""
+
+    __slots__ = ()
 
 
 class Lazy(ABC):
@@ -90,13 +97,15 @@ class Run:
         """Account for a value of this size that is about to be built."""
         self._built += size
         if size > MAX_VALUE_SIZE or self._built > MAX_BUILT:
-            raise CallpathError(f"{at}: values grow past the limit of {MAX_VALUE_SIZE:,} characters or elements")
+            raise CallpathError(
+                f"{at}: values grow past the limit of {MAX_VALUE_SIZE:,} characters in one, or {MAX_BUILT:,} in all"
+            )
 
     def size(self, value: Value) -> int:
         if isinstance(value, str):
-            return len(value) + 1
+            return len(value) + _ELEMENT_SIZE
         if not isinstance(value, list | dict | Either | Some):
-            return 1
+            return _ELEMENT_SIZE
         if id(value) not in self._sizes:
             parts: Iterable[Value] = value  # type: ignore[assignment]
             if isinstance(value, dict):
@@ -105,7 +114,7 @@ class Run:
                 parts = value.options
             elif isinstance(value, Some):
                 parts = (entry.value for entry in value.entries)
-            self._sizes[id(value)] = 1 + sum(map(self.size, parts)), value
+            self._sizes[id(value)] = _ELEMENT_SIZE + sum(map(self.size, parts)), value
         return self._sizes[id(value)][0]
 
     def string(self, value: Value) -> str:
@@ -116,7 +125,7 @@ class Run:
         if isinstance(value, bool):
             return "true" if value else "false"
         if is_number(value):
-            return str(to_number(value))
+            return str(value).removesuffix(".0")
         raise EvaluationError("a string is required, not " + ("null" if value is None else "a collection"))
 
     def boolean(self, value: Value) -> bool | Unknown:
@@ -150,7 +159,7 @@ class Run:
 
     def name(self, form: str, *parts: Value) -> str:
         """A name for the result of an operation, such that equal names mean equal values."""
-        if sum(map(self.size, parts)) <= _LONGEST_NAME:
+        if sum(map(self.size, parts)) <= 2 * _LONGEST_NAME:
             name = form.format(*map(self._describe, parts))
             if len(name) <= _LONGEST_NAME:
                 return name
@@ -171,13 +180,14 @@ class Run:
         self._serial += 1
         return Unknown(f"expression#{self._serial}", at, reason)
 
-    def collection(self, found: list[Entry], rest: Unknown | None) -> Value:
-        """A list, if each of its entries is sure to be there."""
-        if rest is None and not any(entry.only_if for entry in found):
+    def collection(self, found: list[Entry], rest: Unknown | None, sources: Iterable[Value] = ()) -> Value:
+        """A list, if each entry is sure to be there, at a known index: none of what it was made from is unknown."""
+        doubts = (rest, *(entry.only_if for entry in found), *sources)
+        cause = next((each for each in doubts if isinstance(each, Unknown)), None)
+        if cause is None:
             return [entry.value for entry in found]
-        cause = rest or next(entry.only_if for entry in found if entry.only_if)
         self._serial += 1
-        return Some(f"collection#{self._serial} from {cause.name[:_LONGEST_NAME]}", found, rest)
+        return Some(f"collection#{self._serial}", found, rest, cause.at).caused_by(cause)
 
     def either(self, condition: Unknown, then: Value, otherwise: Value) -> Value:
         if self.equal(then, otherwise):

@@ -11,6 +11,7 @@ from analyzer.iam.read.groups import Group, covered, granted, groups_of, mention
 
 CEILINGS = ("boundary", "scp")
 _MOST_LISTED = 25
+_LONGEST_NAME = 500
 
 
 class Choice(NamedTuple):
@@ -174,7 +175,7 @@ def _without_subsets(groups: list[Group], only_equal: bool = False) -> list[Grou
 def _spellings(*names: str) -> set[str]:
     """Each name, also without its indexes, and without any number of its leading parts."""
     found = set()
-    for name in filter(None, map(str.lower, names)):
+    for name in (name[-_LONGEST_NAME:].lower() for name in names if name):
         for spelling in (name, re.sub(r"\[[^\[\]]*\]", "", name)):
             found |= {spelling, *(spelling[separator.end() :] for separator in re.finditer("[./]", spelling))}
     return found

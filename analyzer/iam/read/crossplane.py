@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from analyzer.errors import CallpathError
 from analyzer.iam.policy import Kind
 from analyzer.iam.read.candidates import Candidate, Findings
 from analyzer.iam.read.embedded import Context, find_policies
@@ -26,10 +27,13 @@ from analyzer.partial import (
 )
 
 _VERB = re.compile(r"%(?:\[(\d{1,3})\])?([a-z%])")
-_PATH_STEP = re.compile(r"\[([^\]]*+)\]|([^.\[\]]++)")
+_PATH_STEP = re.compile(r"\[([^\[\]]*+)\]|([^.\[\]]++)")
 _KINDS: dict[str, Kind] = {"Policy": "managed", "RolePolicy": "inline-role", "Role": "inline-role"}
+MAX_PATCHED = 5_000_000
+"""The characters of all the patches of one Composition, each counted as often as it is applied."""
+
 _MOST_STEPS = 32
-_LONGEST_TEXT = 2**20
+_LONGEST_TEXT = 2**16
 
 
 class _Resource(NamedTuple):
@@ -57,7 +61,12 @@ def read_resources(documents: list[Value], at: Location, findings: Findings) -> 
             continue
         holder = next(iter(holders), resource.name)
         context = Context(
-            resource.name, resource.at, _KINDS.get(kind, "unstated"), holder, (resource.name,), resource.name
+            resource.name,
+            resource.at,
+            _KINDS.get(kind, "unstated"),
+            holder,
+            (resource.name,) if is_iam else (),
+            resource.name,
         )
         if kind in ("Policy", "RolePolicy") and (patched := findings.placeholders.sole(fields.get("policy"))):
             inline = holder if kind == "RolePolicy" else None
@@ -105,6 +114,7 @@ def _unpack(document: Value, at: Location, findings: Findings) -> Iterator[_Reso
         else:
             yield _Resource(str(section(document, "metadata").get("name") or document["kind"]), document, at)
         return
+    applied = 0
     for inputs in (spec, *(section(step, "input") for step in mappings(spec.get("pipeline")))):
         patch_sets = {
             str(each.get("name")): mappings(each.get("patches")) for each in mappings(inputs.get("patchSets"))
@@ -120,6 +130,9 @@ def _unpack(document: Value, at: Location, findings: Findings) -> Iterator[_Reso
             for listed in mappings(resource.get("patches")):
                 is_set = listed.get("type") == "PatchSet"
                 for patch in patch_sets.get(str(listed.get("patchSetName")), []) if is_set else [listed]:
+                    applied += len(str(patch))
+                    if applied > MAX_PATCHED:
+                        raise CallpathError(f"{at}: patches expand past the limit of {MAX_PATCHED:,} characters")
                     manifest = _patched(manifest, patch, findings.placeholders, place_of(patch, at))
             yield _Resource(str(resource.get("name") or f"resources[{number}]"), manifest, place_of(resource, at))
 

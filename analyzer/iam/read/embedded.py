@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from analyzer.iam.policy import Kind
 from analyzer.iam.read.candidates import Candidate, Findings
-from analyzer.iam.read.statements import members
+from analyzer.iam.read.statements import is_misspelt_statement, members
 from analyzer.manifest.location import Location
 from analyzer.partial import Placeholders, Unknown, Value, place_of, placed_like, placed_map, section
 
@@ -105,7 +105,9 @@ def _as_list(value: Value) -> list[Value]:
 
 def _is_policy(value: Value) -> bool:
     if isinstance(value, dict):
-        return "Statement" in value
+        return "Statement" in value or (
+            ("Version" in value or "version" in value) and any(map(is_misspelt_statement, value))
+        )
     if isinstance(value, list):
         return bool(value) and all(isinstance(item, dict) and "Effect" in item for item in value)
     return isinstance(value, str) and bool(re.match(r'\s*+(\{\s*+"|\[\s*+\{)', value)) and '"Effect"' in value
@@ -122,6 +124,7 @@ def _within(value: dict[str, Value], context: Context, findings: Findings) -> Co
     elif name and context.identities:
         context = context._replace(title=name)
     elif name:
+        name = f"{namespace}/{name}" if isinstance(namespace := named.get("namespace"), str) else name
         context = context._replace(name=name, title=name, holder=name)
     if "PolicyVersionList" in value and isinstance(value.get("Arn"), str):
         context = context._replace(identities=(value["Arn"],))

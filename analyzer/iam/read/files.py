@@ -12,7 +12,7 @@ from analyzer.iam.read.crossplane import is_resource, read_resources
 from analyzer.iam.read.embedded import Context, fill_blanks, find_policies
 from analyzer.iam.read.statements import decode
 from analyzer.manifest.location import Location
-from analyzer.partial import Unknown, Value, from_document, placed
+from analyzer.partial import Placed, Unknown, Value, from_document, placed
 
 MAX_FILES = 20_000
 """Under one directory."""
@@ -39,15 +39,13 @@ def read_path(path: Path, findings: Findings) -> None:
 
 def read_file(text: str, file: str, findings: Findings, *, spell_arns: bool = True) -> None:
     at = Location(file, 1, None)
+    if not text.strip():
+        raise CallpathError(f"{file} is empty")
     documents = _parse(text, at, findings)
     for document in documents:
-        if isinstance(document, dict) and "TemplateBody" in document:
-            body = document["TemplateBody"]
-            document = (
-                from_document(next(iter(parse_documents(body, file)), None), file, body)
-                if isinstance(body, str)
-                else body
-            )
+        if isinstance(document, dict) and isinstance(document := document.get("TemplateBody", document), Placed):
+            body = next(iter(parse_documents(document, file, document.at.line)), None)
+            document = from_document(body, file, document)
         if is_template(document):
             read_template(document, at, findings, spell_arns=spell_arns)
         elif isinstance(document, dict) and "terraform_version" in document:
@@ -63,9 +61,10 @@ def read_file(text: str, file: str, findings: Findings, *, spell_arns: bool = Tr
 
 def _parse(text: str, at: Location, findings: Findings) -> list[Value]:
     is_json = bool(_JSON_START.match(text))
+    is_template_file = at.file.endswith(_TEMPLATES) and "Fn::" not in text and "{{" not in text
+    if is_json and is_template_file and _TERRAFORM_TEMPLATE.search(text):
+        return [_rendered(text, at, findings)]
     try:
-        if is_json and at.file.endswith(_TEMPLATES) and _TERRAFORM_TEMPLATE.search(text) and "Fn::" not in text:
-            return [_rendered(text, at, findings)]
         documents = (
             [parse_json(text, at.file)]
             if is_json and not at.file.endswith((".yaml", ".yml"))

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable
 
-from analyzer.documents import MAX_BYTES
 from analyzer.errors import CallpathError
 from analyzer.manifest.location import Location
 from analyzer.partial import (
@@ -25,6 +24,8 @@ from analyzer.partial import (
     placed_map,
     section,
 )
+
+MAX_EXPANSION = 2_000_000
 
 _PSEUDO = {"AWS::Partition": PARTITION, "AWS::Region": REGION, "AWS::AccountId": ACCOUNT, "AWS::URLSuffix": DNS_SUFFIX}
 _VARIABLE = re.compile(r"\$\{(!?)([^{}]*+)\}")
@@ -64,9 +65,12 @@ class Intrinsics:
             (key, argument), *others = node.items()
             function = key.removeprefix("!").removeprefix("Fn::")
             try:
-                return self._unevaluated(function, at) if others else self._call(function, argument, at)
+                outcome = self._unevaluated(function, at) if others else self._call(function, argument, at)
             except (TypeError, ValueError, LookupError):
                 return self._unevaluated(function, at)
+            if function in ("Ref", "FindInMap"):
+                self._allow(len(repr(outcome)), at)
+            return outcome
         result = placed_map({key: self.value(item) for key, item in node.items()}, at)
         result.repeated = getattr(node, "repeated", ())
         return result
@@ -205,8 +209,10 @@ class Intrinsics:
 
     def _allow(self, size: int, at: Location) -> None:
         self._built += size
-        if self._built > MAX_BYTES:
-            raise CallpathError(f"{at}: the template's strings grow past the limit of {MAX_BYTES >> 20} MiB")
+        if self._built > MAX_EXPANSION:
+            raise CallpathError(
+                f"{at}: the template's functions give more than the limit of {MAX_EXPANSION:,} characters"
+            )
 
     def _text(self, text: str, source: Value, at: Location | None = None) -> str:
         return placed_like(text, source, at or self.at)

@@ -54,18 +54,17 @@ def decode(value: Value, at: Location, placeholders: Placeholders) -> Value:
     source = placed_like(value, value, at)
     text = _STRING_OR_PLACEHOLDER.sub(lambda match: f'"{_UNQUOTED}{match[1]}"' if match[1] else match[0], value)
     try:
-        data = from_document(parse_json(text, source.at.file, source.at.line), source.at.file, source)
-    except CallpathError as error:
+        json.loads(text)
+    except json.JSONDecodeError as error:
         if text == value:
-            raise MalformedPolicyError(source.at, error.message.partition(": ")[2] + _near(error, source.at)) from None
-        cause = placeholders.first(text[text.index(_UNQUOTED) :]) or Unknown("a value")
-        return Unknown(f"the JSON at {source.at}", source.at, f"the text is not JSON until {cause.name} is known")
+            raise MalformedPolicyError(source.place(error.lineno - 1), f"not valid JSON: {error.msg}") from None
+        cause = placeholders.first(text.partition(_UNQUOTED)[2])
+        name = cause and (cause.origin or cause).name
+        return Unknown(f"the text at {source.at}", source.at, f"it is not JSON until {name} is known")
+    except (RecursionError, ValueError):
+        pass  # parse_json names the limit.
+    data = from_document(parse_json(text, source.at.file, source.at.line), source.at.file, source)
     return data if text == value else _unquoted(data, placeholders)
-
-
-def _near(error: CallpathError, start: Location) -> str:
-    place = error.message.partition(": ")[0]
-    return "" if place == str(start) else f" (near {place})"
 
 
 def _unquoted(value: Value, placeholders: Placeholders) -> Value:
@@ -81,6 +80,10 @@ def _unquoted(value: Value, placeholders: Placeholders) -> Value:
     return value
 
 
+def is_misspelt_statement(key: str) -> bool:
+    return key.strip().lower().removesuffix("s") == "statement"
+
+
 def statement_entries(document: Value, at: Location) -> list[Entry]:
     """A decoded document's statements, each a mapping or an unknown that stands for any number of them."""
     if isinstance(document, Either):
@@ -89,7 +92,12 @@ def statement_entries(document: Value, at: Location) -> list[Entry]:
     if isinstance(document, dict) and document.keys() <= {"Version", "Id"}:
         return []
     if isinstance(document, dict) and "Statement" not in document:
-        raise MalformedPolicyError(place_of(document, at), 'the policy has no "Statement"')
+        problems = (
+            f'a policy has no element "{key}"; it is spelled "Statement"'
+            for key in document
+            if is_misspelt_statement(key)
+        )
+        raise MalformedPolicyError(place_of(document, at), next(problems, 'the policy has no "Statement"'))
     if isinstance(document, dict) and "Statement" in getattr(document, "repeated", ()):
         raise MalformedPolicyError(place_of(document, at), '"Statement" is written twice')
     return list(members(document["Statement"] if isinstance(document, dict) else document))

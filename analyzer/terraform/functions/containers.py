@@ -3,48 +3,63 @@
 import itertools
 import math
 
-from analyzer.partial import Either, Entry, Some, Unknown, Value, is_known, placed_map
+from analyzer.partial import PLACEHOLDER, Either, Entry, Some, Unknown, Value, is_known, placed_map
 from analyzer.terraform.functions.registry import Site, UndecidedError, as_list, as_map, function
-from analyzer.terraform.values import EvaluationError, Lazy, Set, iterate, make_set, to_number
+from analyzer.terraform.values import EvaluationError, Lazy, Positive, Set, iterate, make_set, to_number
 
 _MAX_RANGE = 1024
 
 
-@function("length", needs="shape")
-def _length(site: Site, value: Value) -> int:
-    # Unknown members of a set may turn out to be one.
-    if (isinstance(value, str) or (isinstance(value, Set) and len(value) > 1)) and not is_known(value):
-        raise UndecidedError
-    return len(value)
+@function("length", needs="nothing")
+def _length(site: Site, value: Value) -> Value:
+    if isinstance(value, Either):
+        return site.run.either(value.condition, *(_length(site, option) for option in value.options))
+    if isinstance(value, str):
+        is_unsure, is_filled = not is_known(value), bool(PLACEHOLDER.sub("", value))
+    elif isinstance(value, Unknown | Lazy):
+        is_unsure, is_filled = True, any(not entry.only_if for entry in iterate(value)[0])
+    else:
+        is_unsure, is_filled = isinstance(value, Set | dict) and _is_unsettled(list(value)), True
+    if not is_unsure:
+        return len(value)
+    unknown = site.run.derived(site.at, "length({})", value)
+    return Positive(unknown.name, site.at).caused_by(unknown) if is_filled else unknown
+
+
+def _is_unsettled(members: list[Value]) -> bool:
+    """Whether unknown members could turn out to be equal, or to sort another way."""
+    return len(members) > 1 and not is_known(members)
+
+
+def _in_order_of(site: Site, members: list[Value], items: list[Value]) -> Value:
+    """The items, at unknown indexes if the members that order them are not settled."""
+    sources = [site.run.derived(site.at, "{}", *members[:1])] if _is_unsettled(members) else []
+    return site.run.collection(iterate(items)[0], None, sources)
 
 
 @function("concat", needs="nothing")
 def _concat(site: Site, *lists: Value) -> Value:
     parts = [iterate(each) for each in lists]
     rest = next((rest for _, rest in parts if rest), None)
-    return site.run.collection([entry for found, _ in parts for entry in found], rest)
+    return site.run.collection([entry for found, _ in parts for entry in found], rest, lists)
 
 
 @function("flatten", needs="nothing")
 def _flatten(site: Site, nested: Value) -> Value:
     found: list[Entry] = []
     source, rest = iterate(nested)
+    sources = [nested]
     for entry in source:
         if isinstance(entry.value, list | Some):
-            inner, inner_rest = iterate(_flatten(site, entry.value))
-        elif isinstance(entry.value, Unknown):
-            inner, inner_rest = _flatten_choice(site, entry.value)
+            sources.append(_flatten(site, entry.value))
+        elif isinstance(choice := entry.value, Either):
+            sources.append(site.run.either(choice.condition, *(_flatten(site, [each]) for each in choice.options)))
         else:
-            inner, inner_rest = [entry], None
+            sources.append(entry.value if isinstance(entry.value, Unknown) else [entry.value])
+        inner, inner_rest = iterate(sources[-1])
         found += (each._replace(only_if=each.only_if or entry.only_if) for each in inner)
         rest = rest or inner_rest
-    return site.run.collection(found, rest)
-
-
-def _flatten_choice(site: Site, value: Unknown) -> tuple[list[Entry], Unknown | None]:
-    if isinstance(value, Either):
-        return iterate(site.run.either(value.condition, *(_flatten(site, [option]) for option in value.options)))
-    return [], value
+    return site.run.collection(found, rest, sources)
 
 
 @function("compact", needs="nothing")
@@ -59,12 +74,14 @@ def _compact(site: Site, items: Value) -> Value:
             kept += [Entry(entry.key, option, choice.condition) for option in options]
         elif entry.value not in ("", None):
             kept.append(entry)
-    return site.run.collection(kept, rest)
+    return site.run.collection(kept, rest, [items])
 
 
 @function("distinct", needs="nothing")
 def _distinct(site: Site, items: Value) -> Value:
-    return items if isinstance(items, Unknown) else list({repr(item): item for item in as_list(items)}.values())
+    found, rest = iterate(items)
+    result = site.run.collection(list({repr(entry[1:]): entry for entry in found}.values()), rest, [items])
+    return _in_order_of(site, result, result) if isinstance(result, list) else result
 
 
 @function("toset", needs="nothing")
@@ -78,7 +95,9 @@ def _toset(site: Site, items: Value) -> Value:
 
 @function("tolist", needs="nothing")
 def _tolist(site: Site, items: Value) -> Value:
-    return items if items is None or isinstance(items, Unknown) else list(as_list(items))
+    if items is None or isinstance(items, Unknown):
+        return items
+    return _in_order_of(site, items if isinstance(items, Set) else [], list(as_list(items)))
 
 
 @function("tomap", "sensitive", "nonsensitive", needs="nothing")
@@ -88,10 +107,7 @@ def _same(site: Site, value: Value) -> Value:
 
 @function("sort", needs="shape")
 def _sort(site: Site, items: Value) -> Value:
-    if len(items) > 1 and not is_known(items):
-        # Every element is there, but not at a known index.
-        return Some(site.run.name("sort({})", items), iterate(items)[0], None, site.at)
-    return sorted(map(site.run.string, as_list(items)))
+    return _in_order_of(site, items, sorted(map(site.run.string, as_list(items))))
 
 
 @function("merge", needs="shape")
@@ -115,12 +131,12 @@ def _lookup(site: Site, mapping: Value, key: Value, *default: Value) -> Value:
 
 @function("keys", needs="shape")
 def _keys(site: Site, mapping: Value) -> Value:
-    return sorted(as_map(mapping))
+    return _in_order_of(site, list(mapping), sorted(as_map(mapping)))
 
 
 @function("values", needs="shape")
 def _values(site: Site, mapping: Value) -> Value:
-    return [mapping[key] for key in sorted(as_map(mapping))]
+    return _in_order_of(site, list(mapping), [mapping[key] for key in sorted(as_map(mapping))])
 
 
 @function("zipmap", needs="shape")

@@ -106,7 +106,7 @@ def _replace(site: Site, *arguments: Value) -> str:
 
         return _compile(old[1:-1], text).sub(expand, text)
     if is_known([text, old]):
-        return text.replace(old, new)
+        return placed_like(text.replace(old, new), text, site.at)
     if not old or not is_known(old) or old[0] == old[-1] == "/" or PLACEHOLDER.fullmatch(text):
         return site.run.string(site.run.derived(site.at, "replace({}, {}, {})", text, old, new))
     # A document with unknowns in it keeps its shape; each unknown becomes another.

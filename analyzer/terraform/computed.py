@@ -1,9 +1,11 @@
-"""Attributes that the AWS provider computes, where they follow from the arguments."""
+"""Attributes that providers compute, where they follow from the arguments."""
 
 from collections.abc import Callable, Mapping
 
-from analyzer.partial import ACCOUNT, DNS_SUFFIX, PARTITION, REGION, Either, Unknown, Value, placed
+from analyzer.partial import ACCOUNT, DNS_SUFFIX, PARTITION, REGION, Either, Unknown, Value, is_known, place_of, placed
 from analyzer.terraform.blocks import Instance
+from analyzer.terraform.file_functions import render_template
+from analyzer.terraform.syntax import parse_template
 from analyzer.terraform.values import EvaluationError
 
 Computed = Mapping[tuple[str, str], Callable[[Instance], Value]]
@@ -71,6 +73,14 @@ def _service_principal(instance: Instance) -> str:
     return str(instance.unknown("name"))
 
 
+def _rendered(instance: Instance) -> Value:
+    template, run = instance.get("template"), instance.module.run
+    if not isinstance(template, str) or not is_known(template):
+        return instance.unknown("rendered")
+    at = place_of(template, instance.at)
+    return render_template(parse_template(template, at.file, at.line), at.file, instance.get("vars"), run)
+
+
 _NAMED = {
     "aws_iam_role": ("iam", "role"),
     "aws_iam_policy": ("iam", "policy"),
@@ -81,6 +91,7 @@ _NAMED = {
 
 COMPUTED: Computed = {
     ("data.aws_partition", "partition"): _own(PARTITION),
+    ("data.template_file", "rendered"): _rendered,
     ("data.aws_service_principal", "name"): _service_principal,
     ("data.aws_partition", "id"): _own(PARTITION),
     ("data.aws_partition", "dns_suffix"): _own(DNS_SUFFIX),
