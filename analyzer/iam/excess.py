@@ -83,9 +83,8 @@ def _narrowing(probes: Sequence[Probe]) -> tuple[str, ...]:
     ):
         always = [[tag.key for tag in tags.listed if tag.always] for tags in all_tags]
         if always and (keys := [key for key in always[0] if all(key in others for others in always)]):
-            return (
-                f"demand a tag that this version always sets: {', '.join(f'{family}/{show(k)}' for k in keys[:_SHOWN])}",
-            )
+            names = ", ".join(f"{family}/{show(key)}" for key in keys[:_SHOWN])
+            return (f"demand a tag that this version always sets: {names}",)
     resources = resources_text(options)
     return (
         (f"limit it to {resources}",)
