@@ -95,7 +95,7 @@ class Expressions(Builder):
         function = node.child_by_field_name("function")
         callee = self.expression(function)
         if type_arguments := node.child_by_field_name("type_arguments"):
-            callee = ir.Index(callee, self._inner(type_arguments))
+            callee = ir.Index(callee, self._inner(type_arguments), line_of(node))
         return self._apply(callee, children(node.child_by_field_name("arguments")), node)
 
     def _conversion(self, node: Node) -> ir.Term:
@@ -117,12 +117,12 @@ class Expressions(Builder):
     def _index(self, node: Node) -> ir.Term:
         term, *keys = [self.expression(child) for child in children(node)] or [ir.UNTRACKED]
         for key in keys:
-            term = ir.Index(term, key)
+            term = ir.Index(term, key, line_of(node))
         return term
 
     def _slice(self, node: Node) -> ir.Term:
         base, *bounds = [self.expression(child) for child in children(node)] or [ir.UNTRACKED]
-        return ir.Slice(base) if bounds else base
+        return ir.Slice(base, line_of(node)) if bounds else base
 
     def _assertion(self, node: Node) -> ir.Term:
         return ir.Assert(self.part(node, "operand"), self.type(node.child_by_field_name("type")))
@@ -135,7 +135,7 @@ class Expressions(Builder):
         base = self.expression(operand)
         match operator:
             case "!":
-                return ir.Not(base)
+                return ir.Not(base, line_of(node))
             case "*":
                 return self._dereference(base, node)
             case "<-":

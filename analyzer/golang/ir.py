@@ -55,22 +55,26 @@ class Select(Term):
 class Index(Term):
     base: Term
     key: Term
+    line: int
 
 
 class Element(Term):
     """The second variable of a range loop."""
 
     base: Term
+    iteration: Call | None = None
 
 
 class Key(Term):
     """The first variable of a range loop."""
 
     base: Term
+    iteration: Call | None = None
 
 
 class Slice(Term):
     base: Term
+    line: int
 
 
 class Assert(Term):
@@ -101,6 +105,7 @@ class Deref(Term):
 
 class Not(Term):
     base: Term
+    line: int
 
 
 class Binary(Term):
@@ -189,6 +194,8 @@ class Guard(Term):
     test: Term
     holds: bool
     line: int
+    validates: bool = False
+    """The other outcome ends in a new error."""
 
 
 class Either(Term):
@@ -259,6 +266,8 @@ class Body(Struct, eq=False):
     variadic: bool
     parameters: list[Parameter]
     calls: list[Call] = field(default_factory=list)
+    iterations: list[Call] = field(default_factory=list)
+    """For each range loop, the call that it makes if it ranges over a function."""
     stores: list[Store] = field(default_factory=list)
     sends: list[Send] = field(default_factory=list)
     returns: list[Return] = field(default_factory=list)

@@ -21,7 +21,7 @@ from analyzer.golang import ir
 from analyzer.golang.builder import Discoveries, State, Variable
 from analyzer.golang.expressions import Expressions
 from analyzer.golang.syntax import Reader, captures, children, line_of
-from analyzer.golang.type_syntax import ANY, TypeSyntax, Wrapped
+from analyzer.golang.type_syntax import ANY, TypeName, TypeSyntax, Wrapped
 
 
 def lower_function(reader: Reader, node: Node) -> ir.Body:
@@ -257,8 +257,16 @@ class Statements(Expressions):
             taken = self.guard, self.values
             self.guard, self.values = before
             self.require(test, False, line)
+            if taken[0] is ir.FALSE and type(self.guard) is ir.Guard and self._has_just_failed(line):
+                self.guard.validates = True
             self.statement(node.child_by_field_name("alternative"))
             self.join([taken, (self.guard, self.values)])
+
+    def _has_just_failed(self, since: int) -> bool:
+        last = self.body.returns[-1] if self.body.returns else None
+        if last is None or last.line < since or not last.values or type(last.values[-1]) is not ir.Call:
+            return False
+        return any(type(written) is TypeName and written.name == "error" for written in self.body.result_types)
 
     def _switch(self, node: Node) -> None:
         with self._scope(node), self._target(False) as target:
@@ -369,10 +377,13 @@ class Statements(Expressions):
 
     def _enter_range(self, clause: Node, ranged: ir.Term) -> None:
         targets = children(clause.child_by_field_name("left"))
+        iteration = ir.Call(ranged, [], False, self.guard, line_of(clause), self.next_order(), None)
+        self.body.iterations.append(iteration)
         self.require(ir.Iterates(ranged), True, line_of(clause))
         if len(targets) < 2:  # It may be a channel.
             self.wait_on(ranged, line_of(clause), until_closed=True)
-        self._bind(targets, [ir.Key(ranged), ir.Element(ranged)], any(c.type == ":=" for c in clause.children))
+        values: list[ir.Term] = [ir.Key(ranged, iteration), ir.Element(ranged, iteration)]
+        self._bind(targets, values, any(child.type == ":=" for child in clause.children))
 
 
 def _on_first_pass(test: ir.Term, heads: list[ir.Choice]) -> ir.Term:

@@ -2,7 +2,7 @@
 
 A function is analysed once, but for two cases that keep look-alike objects apart: a method of a type that holds
 behaviour is analysed for each receiver, and a function that builds such an object, or takes a function or a pointer
-to a plain value, for each call site. Both nest only so deep, which keeps instances finite.
+to a plain value, for each call site. Copies of copies nest only so deep, which keeps instances finite.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from typing import NamedTuple
 from analyzer.golang import ir
 from analyzer.golang.file import ValuesSyntax
 from analyzer.golang.program import Builtin, Foreign, Function, Global, Program
+from analyzer.golang.type_syntax import FUNC
 from analyzer.golang.types import SCALARS, Type
 from analyzer.graph import library
 from analyzer.graph.flow import Flow, holds_behaviour, is_container
@@ -33,8 +34,10 @@ from analyzer.graph.model import (
     Token,
     Writer,
 )
+from analyzer.graph.solver import EMPTY, SCRATCH_TYPE
 from analyzer.manifest.model import EdgeKind
 
+_RANGE = LibraryCall("", "range", library.Behaviour("reads"))
 _MAX_DEPTH = 5
 _MAX_COPIES = 400
 COPYING_METHODS = ("DeepCopy", "DeepCopyObject")
@@ -107,6 +110,11 @@ class Calls(Flow):
         elif type(token) is Method and type(call := caller.invocation.effect) is ir.Call:
             receivers = caller.supplied or self.node(caller.invocation.instance, call.argument(0) or ir.NIL)
             self.call_method(caller, receivers, Selection(token.name, shift=0))
+        elif type(token) is Thing and token.type is SCRATCH_TYPE and type(call := caller.invocation.effect) is ir.Call:
+            if type(call.callee) in (ir.Parameter, ir.Outer) and not caller.library:
+                self.supply(caller.invocation, EMPTY)
+                for yielded in call.arguments:
+                    self.write(self.place(token, CONTENT), Writer(caller.invocation.instance, call, yielded))
         elif type(token) is Opaque and (token.name or not caller.library):
             self.call_unseen(caller, token.package, token.name, None)
 
@@ -120,7 +128,8 @@ class Calls(Flow):
         name, via, shift, outer = selection
         if type(token) is Opaque:
             self.call_unseen(caller, token.package, name, token)
-            if token.leaks and not caller.library and (not token.type or name[0].islower()):
+            is_known = library.behaviour(token.package, name) != library.behaviour(token.package, "")
+            if token.leaks and not caller.library and not is_known and (not token.type or name[0].islower()):
                 self.call_method(caller, self.escaped_with(name), Selection(name, None, shift))
         if type(token) is not Thing:
             return
@@ -153,7 +162,11 @@ class Calls(Flow):
                 self.link(self.pool(token.type), edge.receiver)
 
     def _call_function(self, caller: Caller, function: Function, kind: EdgeKind) -> None:
-        self._connect(caller, self._instance(function, caller.invocation, None), kind)
+        results = [function.file.type(each) for each in function.syntax.body.result_types]
+        if results and results[0].kind == "foreign" and library.replaces_source(results[0].package, results[0].name):
+            self.call_unseen(caller, results[0].package, results[0].name, None)
+        else:
+            self._connect(caller, self._instance(function, caller.invocation, None), kind)
 
     def _connect(self, caller: Caller, callee: Instance, kind: EdgeKind, selection: Selection | None = None) -> Edge:
         invocation = caller.invocation
@@ -177,18 +190,14 @@ class Calls(Flow):
         return edge
 
     def _instance(self, function: Function, origin: Invocation | None, receiver: Thing | None) -> Instance:
-        depth = 0
-        if receiver and self._is_kept_apart(receiver):
-            depth = 1 + (receiver.instance.depth if receiver.instance else 0)
-        else:
-            receiver = None
+        receiver = receiver if receiver and self._is_kept_apart(receiver) else None
         site = origin if origin and self._is_copied(function) and origin.instance.depth < _MAX_DEPTH else None
-        if site:
-            depth = max(depth, site.instance.depth + 1)
         key = function, receiver, site
         if key not in self._by_context and self._copies[function] >= _MAX_COPIES:
-            key, receiver, depth = (function, None, None), None, 0
+            key = function, receiver, site = function, None, None
         if key not in self._by_context:
+            contexts = (receiver.instance if receiver else None, site.instance if site else None)
+            depth = max(each.depth if each else 0 for each in contexts) + bool(self._copies[function])
             self._copies[function] += 1
             instance = self._by_context[key] = Instance(function.name, function.file, function.syntax.body, depth)
             instance.function, instance.receiver = function, receiver
@@ -230,6 +239,8 @@ class Calls(Flow):
     def _visit(self, instance: Instance) -> None:
         for call in instance.body.calls:
             self._visit_call(instance, call)
+        for call in instance.body.iterations:
+            self.watch(self.node(instance, call.callee), partial(self._iterate, instance, call))
         for store in instance.body.stores:
             self._visit_store(instance, store)
         for send in instance.body.sends:
@@ -259,6 +270,17 @@ class Calls(Flow):
             self._connect(caller, self._closure_instance(callee, instance), "static")
         else:
             self.watch(self.node(instance, callee), partial(self.call_value, caller))
+
+    def _iterate(self, instance: Instance, call: ir.Call, token: Token) -> None:
+        if type(token) is Func:
+            body = token.code.body if isinstance(token.code, ir.Closure) else token.code.syntax.body
+            if body.result_types or body.parameter_types != [FUNC]:
+                return  # An element of a list of functions.
+        elif type(token) is not Method or type(call.callee) is not ir.Select:
+            return
+        collected = self.only(self.scratch(instance, call))
+        self.supply(self.invocation(instance, call), collected)
+        self.call_value(Caller(self.invocation(instance, call), _RANGE, collected), token)
 
     def _visit_store(self, instance: Instance, store: ir.Store) -> None:
         target = store.target

@@ -38,7 +38,6 @@ class Flow(Heap):
         self.program = program
         self._globals: dict[Global, Place] = {}
         self._functions: dict[Function, Func] = {}
-        self.any_slice = Type("slice")
 
     def initialiser(self, variable: Global) -> Instance:
         raise NotImplementedError
@@ -220,6 +219,8 @@ class Flow(Heap):
             return self._named(instance, term)
         node = self._open(instance, term)
         self.elements(self.node(instance, term.base), node, KEYS if type(term) is ir.Key else CONTENT)
+        if isinstance(term, ir.Element | ir.Key) and term.iteration:
+            self.elements(self.node(instance, term.iteration), node)
         return node
 
     def _same(self, instance: Instance, term: ir.Slice) -> Node:
@@ -277,6 +278,8 @@ class Flow(Heap):
 
     def _binary(self, instance: Instance, term: ir.Binary) -> Node:
         """Arithmetic keeps a named type, and with it the methods."""
+        if term.operator in ("==", "!=", "<", "<=", ">", ">=", "&&", "||"):
+            return EMPTY
         node = self._open(instance, term)
         for operand in (term.left, term.right):
             self.feed(node, instance, operand)
@@ -315,7 +318,7 @@ class Flow(Heap):
             for argument in call.arguments:
                 self.feed(node, instance, argument)
             if name == "append":  # Somewhere for `s[i] = x` to go.
-                self.add(node, self.allocate(instance, ir.NIL, self.any_slice))  # type: ignore[arg-type]
+                self.add(node, self.scratch(instance, call))
         elif name == "recover":
             self.add(node, self.opaque(leaks=True))
         elif name in ("make", "new") and isinstance(type_, Type):

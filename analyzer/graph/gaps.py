@@ -44,7 +44,7 @@ def _resolves(invocation: Invocation) -> bool:
 def _unresolved(flow: WholeProgram) -> Iterator[Invocation]:
     for instance in flow.instances:
         for term, invocation in instance.invocations.items():
-            if type(term) is ir.Call and not _resolves(invocation):
+            if type(term) is ir.Call and not _resolves(invocation) and term not in instance.body.iterations:
                 yield invocation
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from analyzer.golang import ir
 from analyzer.golang.types import CONTAINERS, SCALARS, Type
 from analyzer.graph.model import CONTENT, KEYS, Func, Instance, Method, Node, Opaque, Place, Ref, Thing, Token, Writer
-from analyzer.graph.solver import EMPTY, Solver
+from analyzer.graph.solver import EMPTY, SCRATCH_TYPE, Solver
 
 
 class Heap(Solver):
@@ -60,6 +60,15 @@ class Heap(Solver):
         known = instance.owned.get(term)
         if not isinstance(known, Thing):
             known = instance.owned[term] = Thing(type_, instance, term)
+            if "Error" in type_.methods:  # Errors are wrapped and unwrapped by libraries that are not looked at.
+                self.keep(known)
+        return known
+
+    def scratch(self, instance: Instance, term: ir.Term) -> Thing:
+        """A slice of no particular type, such as `append` returns. As an iterator's `yield`, it collects."""
+        known = instance.owned.get(term)
+        if not isinstance(known, Thing):
+            known = instance.owned[term] = Thing(SCRATCH_TYPE, instance)
         return known
 
     def place(self, thing: Thing, name: str) -> Place:

@@ -14,11 +14,14 @@
     "(Ss|Fs|S)can.*": {access: fills}
     "Fprint.*": {methods: [String, Error, Format, GoString, Write]}
 - packages: errors|github.com/pkg/errors|go.uber.org/multierr|github.com/hashicorp/go-multierror|k8s.io/apimachinery/pkg/util/errors|github.com/awslabs/operatorpkg/serrors
-  default: {access: reads, carries: true}
+  default: {access: ignores}
   functions:
     "New|Errorf": {computes: error}
-    "As|AsType": {access: fills, carries: false, computes: error-as}
-    Is: {access: ignores, carries: false, computes: other-error}
+    "As|AsType": {access: fills, computes: error-as}
+    "Cause|Unwrap|Errors": {access: keeps}
+    AppendInto: {access: fills}
+    "AppendInvoke|AppendFunc": {access: calls}
+    Is: {computes: other-error}
 - packages: os
   default: {access: ignores}
   functions:
@@ -97,6 +100,8 @@
     Assign: {computes: merge}
     Contains: {computes: contains}
     ErrorsAs: {access: keeps, carries: false, computes: error-as}
+    "(If|ElseIf|Else|Switch|Case|Default)F?|T\\d|Zip\\d|Entries|ToPairs|Async\\d?|New.*|Synchronize|Empty":
+      {access: keeps, carries: false}
     "Fill|Replace.*": {access: fills}
 - packages: (golang.org/x/exp/)?(slices|maps)|cmp
   default: {access: reads, carries: true}
@@ -161,6 +166,7 @@
   functions:
     "As(Bool|String|Int\\d*|Float\\d+|Duration)": {setting: {source: config-map, name: 0, target: 1}}
     "As.*": {access: fills}
+    ParseFunc: {replaces_source: true, setting: {source: config-map, name: 0, target: 1}}
 - packages: (sigs.k8s.io/karpenter|github.com/aws/karpenter-core)/pkg/operator/options
   functions:
     BoolVarWithEnv: {access: reads, replaces_source: true, setting: {target: 0, name: 1, env: 2, default: 3}}
@@ -212,7 +218,7 @@
   functions:
     "Complete|Build|New|NewTyped|NewUnmanaged|Options": {access: keeps, root: controller, methods: [Reconcile]}
     Add: {access: keeps, root: controller, methods: [Start]}
-    "AsReconciler|Func|RunnableFunc|TerminalError|IgnoreNotFound|IgnoreAlreadyExists": {access: ignores, carries: true}
+    "AsReconciler|Func|RunnableFunc": {access: ignores, carries: true}
     "Register|WithValidator|WithDefaulter|WithCustomValidator|WithCustomDefaulter": {root: handler}
     "For|Owns": {access: keeps, signal: watches}
     Watches: {signal: watches}
@@ -221,7 +227,7 @@
     Update: {access: fills, verb: update}
     "Patch|Apply": {access: fills, verb: patch}
     "Delete|DeleteAllOf": {access: fills, verb: delete}
-    "Result|Request|Merge.*|StrategicMerge.*|ObjectKey.*|Matching.*|With(Values|Name)|Info|V": {access: ignores}
+    "Result|Request|TerminalError|Ignore.*|Merge.*|StrategicMerge.*|ObjectKey.*|Matching.*|With(Values|Name)|Info|V": {access: ignores}
     "Error": {access: ignores, logs: true}
     "Get[A-Z].*|Named": {access: reads}
 - packages: github.com/awslabs/operatorpkg/singleton

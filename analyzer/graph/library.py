@@ -61,7 +61,7 @@ class Behaviour(Struct, frozen=True, forbid_unknown_fields=True):
     signal: Signal | None = None
     gap: str | None = None
     replaces_source: bool = False
-    """The model is used even where the function's source is followed."""
+    """The model is used even where the source is seen: for a method, or a function that returns this type."""
     modelled: bool = True
 
     @property

@@ -15,6 +15,7 @@ from analyzer.graph.library import behaviour
 from analyzer.graph.model import Node, Opaque, Ref, Thing, Token
 
 EMPTY = Node()
+SCRATCH_TYPE = Type("slice")
 
 
 class Solver:
@@ -90,6 +91,9 @@ class Solver:
         key = type_, unknown
         return self._stand_ins.get(key) or self._stand_ins.setdefault(key, Thing(type_, unknown=unknown))
 
+    def resource_types(self) -> list[Type]:
+        return [type_ for type_, _ in self._stand_ins if type_.is_resource]
+
     def _escaped_of(self, type_: Type) -> Node:
         if type_ not in self._escaped_as:
             self._escaped_as[type_] = Node(type_)
@@ -117,6 +121,8 @@ class Solver:
         elif isinstance(token, Thing):
             held = token.type
             if held.kind in CONTAINERS and any(layer.kind in CONTAINERS for layer in type_.layers):
+                yield token
+            elif held is SCRATCH_TYPE and type_.kind == "func":
                 yield token
             elif held is leaf or (held.struct and held.struct == leaf.struct):
                 yield token

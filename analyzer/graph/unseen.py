@@ -62,6 +62,8 @@ class WholeProgram(Calls):
         if self._call_sdk(caller, package, name, receiver) or caller.library:
             return
         called = LibraryCall(package, name, behaviour(package, name))
+        if not package and not (receiver and receiver.leaks):  # Plain data, such as a field of an SDK's result.
+            called = called._replace(behaviour=Behaviour("reads"))
         call, instance, model = invocation.effect, invocation.instance, called.behaviour
         if called in invocation.libraries or type(call) is not ir.Call:
             return
@@ -238,7 +240,7 @@ class WholeProgram(Calls):
         if model.computes not in _PASSING and model.access != "ignores":
             self.elements(given, given)
             self.elements(given, given, KEYS)
-            self.add(results, self.allocate(instance, ir.NIL, self.any_slice))  # type: ignore[arg-type]
+            self.add(results, self.scratch(instance, invocation.effect))
             if not model.each:  # As in a reduction, a callback may get back what it returned.
                 self.link(results, given)
         if model.computes not in ("map", "filter-map", "flat-map"):

@@ -28,6 +28,15 @@ published_policy:
   - docs/aws/karpenter.cloudformation.yaml
 
 assumptions:
+  - name: reserved-nodeclaims
+    reason: >-
+      A NodeClaim gets a reservation's label only by launching into a reservation that its node class selects.
+      Reserved NodeClaims that exist already keep the call alive after the selector terms are removed.
+    anchor: capacity-reservation-id
+    field: {kind: NodeClaim, path: [metadata, labels, karpenter.k8s.aws/capacity-reservation-id]}
+    only_if:
+      - - subject: {setting: feature-gates.ReservedCapacity}
+        - subject: {kind: EC2NodeClass, path: [spec, capacityReservationSelectorTerms]}
   - name: spot-launches
     reason: A launch makes a spot request only for a NodePool that allows spot, as one that names no capacity type does.
     anchor: spot
@@ -46,7 +55,7 @@ assumptions:
     resource_type: capacity-reservation
     only_if:
       - - subject: {kind: EC2NodeClass, path: [spec, capacityReservationSelectorTerms]}
-        - subject: {setting: ReservedCapacity}
+        - subject: {setting: feature-gates.ReservedCapacity}
         - subject: {kind: NodePool, path: [spec, template, spec, requirements]}
           test: allows
           value: karpenter.sh/capacity-type=reserved

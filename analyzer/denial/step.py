@@ -1,0 +1,242 @@
+"""What one function does with a denial that reaches one of its calls."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from analyzer.denial.evaluator import (
+    DENIED,
+    GRANTED,
+    DenialEvaluator,
+    Failure,
+    Taints,
+    after_denial,
+    only_after_denial,
+    only_after_success,
+)
+from analyzer.gates.logic import FALSE, TRUE, Formula
+from analyzer.gates.values import ANYTHING, SOMETHING, UNKNOWN, Collection, Frame, Object, Value, constant
+from analyzer.golang import ir
+from analyzer.golang.program import Builtin
+from analyzer.golang.types import ERROR_TYPE, Type
+from analyzer.graph.model import CONTENT, Invocation, Place
+from analyzer.manifest.location import Location
+
+_MAX_HELPER_DEPTH = 3
+
+
+class Signal(NamedTuple):
+    """A denial on its way up: the results of a call, and where else the error now is."""
+
+    code: str
+    results: tuple[Value, ...]
+    taints: Taints
+    wrappers: frozenset[Type] = frozenset()
+
+
+class Unready(NamedTuple):
+    at: Location
+    condition: str
+    kind: str
+
+
+@dataclass(slots=True)
+class Step:
+    at: Location
+    """The return that the denial leads to, or else the call that brought it."""
+    signal: Signal
+    """What the function's callers get."""
+    crash: Location | None = None
+    unready: Unready | None = None
+    log: Location | None = None
+    wording: Location | None = None
+    returns_early: bool = False
+    fails: bool = False
+    """It returns the error."""
+    skipped: list[Invocation] = field(default_factory=list)
+    """The calls that it makes only after success."""
+
+
+class Stepper:
+    def __init__(self, evaluator: DenialEvaluator, readiness: Mapping[str, list[str]]) -> None:
+        self._evaluator, self._flow, self._readiness = evaluator, evaluator.flow, readiness
+
+    def step(self, origin: Invocation, signal: Signal) -> Step:
+        evaluator, instance, effect = self._evaluator, origin.instance, origin.effect
+        evaluator.code, evaluator.taints, evaluator.wrappers = signal.code, signal.taints, set(signal.wrappers)
+        evaluator.read_taints = set()
+        order = getattr(effect, "order", 0)
+        frame = evaluator.focused(instance, effect, signal.results)
+        if stored := self._stored(frame, order):
+            evaluator.taints = {**signal.taints, **stored}
+            frame = evaluator.focused(instance, effect, signal.results)
+        step = Step(origin.location, signal)
+        results = self._results(frame, order, step)
+        self._scan(frame, step, order, False)
+        self._find_dereference(frame, effect, step)
+        unread = {place: value for place, value in evaluator.taints.items() if place not in evaluator.read_taints}
+        step.signal = Signal(signal.code, results, {**unread, **stored} if instance.parent else unread, frozenset(evaluator.wrappers))
+        return step
+
+    def _stored(self, frame: Frame, order: int) -> Taints:
+        evaluator, instance = self._evaluator, frame.instance
+        found: Taints = {}
+        writes: list[ir.Store | ir.Send] = [*instance.body.stores, *instance.body.sends]
+        for write in writes:
+            if write.order < order or not after_denial(when := evaluator.reached(frame, write.guard)):
+                continue
+            value = evaluator.value(frame, write.value)
+            if only_after_denial(when) and SOMETHING in value:
+                value = evaluator.error()
+            if evaluator.carries(value):
+                places: list[Place] = []
+                if isinstance(write, ir.Send):
+                    self._flow.contents(self._flow.node(instance, write.channel), CONTENT, places.append)
+                else:
+                    self._flow.places(instance, write.target, places.append)
+                self._flow.solve()
+                kept = evaluator.under(DENIED, self._frozen(value))
+                found.update(dict.fromkeys(places, kept))
+        return found
+
+    def _frozen(self, value: Value) -> Value:
+        """Evaluate what is inside a value now, while its frame's denial is the current one."""
+        self._evaluator.carries(value)
+        return value
+
+    def _results(self, frame: Frame, order: int, step: Step) -> tuple[Value, ...]:
+        evaluator, instance = self._evaluator, frame.instance
+        types = [instance.file.type(each) for each in instance.body.result_types]
+        exits = [(each, evaluator.reached(frame, each.guard)) for each in instance.body.returns if each.order > order]
+        exits = [(statement, when) for statement, when in exits if when is not FALSE]
+        failing = len(types) - 1 if types and (types[-1] is ERROR_TYPE or "Error" in types[-1].pointee.methods) else None
+        errors = {} if failing is None else self._errors(frame, exits, failing)
+        for statement, when in exits:
+            fails = Failure(evaluator.code) in errors.get(statement, ())
+            if (fails and not step.fails) or (only_after_denial(when) and not step.fails and not step.returns_early):
+                step.at = instance.file.location(statement.line)
+            step.fails |= fails
+            step.returns_early |= only_after_denial(when)
+        if step.fails:  # Other reasons to fail are not this denial's doing.
+            exits = [(s, when) for s, when in exits if None in errors[s] or Failure(evaluator.code) in errors[s]]
+        results = []
+        for index in range(len(types)):
+            if index == failing:
+                value = evaluator.union(errors[statement] for statement, _ in exits)
+                results.append(evaluator.error(not after_denial(value.get(None, FALSE))) if step.fails else {None: TRUE})
+            else:
+                value = evaluator.union(evaluator.under(w, evaluator.value(frame, s.values[index])) for s, w in exits)
+                results.append(self._summarised(value))
+        return tuple(results)
+
+    def _errors(self, frame: Frame, exits: list[tuple[ir.Return, Formula]], index: int) -> dict[ir.Return, Value]:
+        """Each return's error. A new one stands for the denial if only the denial leads there, or nowhere else."""
+        evaluator = self._evaluator
+        values = {s: evaluator.under(when, evaluator.as_error(evaluator.value(frame, s.values[index]), [])) for s, when in exits}
+        succeeds = evaluator.logic.any(
+            when for value in values.values() for each, when in value.items() if each is None or each is UNKNOWN
+        )
+        errors = {}
+        for statement, value in values.items():
+            errors[statement] = evaluator.union(
+                {Failure(evaluator.code): DENIED}
+                if each is not None and after_denial(when) and (type(each) is Failure or only_after_denial(when) or only_after_success(succeeds))
+                else {None: when} if each is None or each is UNKNOWN else {}
+                for each, when in value.items()
+            )  # fmt: skip
+        return errors
+
+    def _summarised(self, value: Value) -> Value:
+        """Keep only what the denial has changed, so that equal denials meet on their way up."""
+        evaluator = self._evaluator
+        if evaluator.carries(value):
+            return value
+        if all(when is TRUE for when in value.values()):
+            return ANYTHING
+        after: Value = {}
+        for each, when in value.items():
+            if after_denial(when):
+                is_empty = type(each) is Collection and not any(after_denial(item.when) for item in each.items)
+                is_result = type(each) is Object and each.type.kind == "foreign" and only_after_denial(when)
+                is_plain = each is None or isinstance(each, bool | str | int) or type(each).__name__ == "Hollow"
+                after[Collection([]) if is_empty else each if is_plain or is_result else UNKNOWN] = DENIED
+        return evaluator.union([after, {UNKNOWN: GRANTED}]) if set(after) != {UNKNOWN} else ANYTHING
+
+    def _scan(self, frame: Frame, step: Step, order: int, caused: bool) -> None:
+        """Look at the calls after the denial, and into those that it causes or is handed to."""
+        evaluator, instance = self._evaluator, frame.instance
+        confirmed: set[str] = set()
+        unconfirmed: list[Unready] = []
+        for call in instance.body.calls:
+            if call.order <= order and call.mode != "defer":
+                continue
+            when = evaluator.reached(frame, call.guard)
+            invocation = instance.invocations.get(call)
+            signals = {called.behaviour.signal for called in invocation.libraries} if invocation else set()
+            if "condition-true" in signals and (found := self._condition(frame, call)):
+                confirmed.update([found.condition] if after_denial(when) else [])
+                unconfirmed += [found] if only_after_success(when) else []
+            if invocation and only_after_success(when) and frame.depth == 0:
+                step.skipped.append(invocation)
+            if after_denial(when):
+                is_caused = only_after_denial(when) or (caused and call.guard is ir.TRUE)
+                carrying = any(map(evaluator.carries, evaluator.given(frame, call)))
+                if is_caused or carrying:
+                    self._consider(frame, call, step, is_caused, carrying)
+        for found in unconfirmed:
+            if found.condition not in confirmed:
+                step.unready = step.unready or found._replace(at=step.at)
+
+    def _consider(self, frame: Frame, call: ir.Call, step: Step, caused: bool, carrying: bool) -> None:
+        instance = frame.instance
+        at = instance.file.location(call.line)
+        if instance.file.meaning(call.callee) == Builtin("panic"):
+            step.crash = step.crash or at
+        invocation = instance.invocations.get(call)
+        for model in (called.behaviour for called in invocation.libraries) if invocation else ():
+            if model.exits == "always" or (model.exits and carrying):
+                step.crash = step.crash or at
+            if model.logs and carrying and not step.log:
+                step.log = at
+            elif model.logs and not step.wording:
+                step.wording = at
+            if model.computes == "error" and carrying:
+                step.wording = step.wording or at
+            if model.signal == "condition-false" and caused:
+                step.unready = step.unready or self._condition(frame, call)
+        for edge in invocation.edges.values() if invocation and frame.depth < _MAX_HELPER_DEPTH else ():
+            for entered, _ in self._evaluator.enter(frame, edge, frame.depth + 1) if not edge.library else ():
+                before = step.unready, step.crash
+                self._scan(entered, step, 0, caused)
+                # The line that decides is the one that calls the helper.
+                step.unready = step.unready._replace(at=at) if step.unready and not before[0] else step.unready
+                step.crash = at if step.crash and not before[1] else step.crash
+
+    def _condition(self, frame: Frame, call: ir.Call) -> Unready | None:
+        """The condition that a call sets, if Ready depends on it."""
+        name = constant(self._evaluator.value(frame, call.argument(0) or ir.UNTRACKED))
+        if type(name) is not str or name not in self._readiness:
+            return None
+        getter = frame.instance.invocations.get(call.callee.base) if type(call.callee) is ir.Select else None
+        owners = [edge.subjects[-1].type.name for edge in getter.edges.values() if edge.subjects] if getter else []
+        kinds = [kind for kind in self._readiness[name] if kind in owners or not owners]
+        return Unready(frame.instance.file.location(call.line), name, kinds[0]) if kinds else None
+
+    def _find_dereference(self, frame: Frame, effect: ir.Term, step: Step) -> None:
+        evaluator = self._evaluator
+        for use in frame.instance.body.dereferences if step.signal.results and not step.crash else ():
+            if not _derives_from(use.base, effect) or not after_denial(evaluator.reached(frame, use.guard)):
+                continue
+            if evaluator.is_nil_after_denial(evaluator.value(frame, use.base)):
+                step.crash = frame.instance.file.location(use.line)
+                return
+
+
+def _derives_from(term: ir.Term, call: ir.Term, depth: int = 0) -> bool:
+    while isinstance(term, ir.Select | ir.Deref):
+        term = term.base
+    if type(term) is ir.Choice and depth < _MAX_HELPER_DEPTH:
+        return any(_derives_from(value, call, depth + 1) for _, value in term.options)
+    return (term.call if type(term) is ir.Result else term) is call

@@ -1,0 +1,195 @@
+"""Follow a denial from a site up every path to the roots, and name the worst that it can do in each.
+
+Each function on the way is evaluated with the call below bound to what the denial makes it return. Equal denials
+share the rest of the way, and a call sees only so many different ones, so this ends.
+
+Not seen: `recover`, and what unseen code does with an error that a callback returns to it. That is `unknown`.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection as Names
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from analyzer.aws.operations import denial_code
+from analyzer.denial.evaluator import DENIED, GRANTED, DenialEvaluator, Hollow, after_denial
+from analyzer.denial.step import Signal, Step, Stepper
+from analyzer.gates.settings import SettingsEvaluator
+from analyzer.gates.values import ANYTHING, UNKNOWN, Object, Value
+from analyzer.golang import ir
+from analyzer.graph.model import Edge, Instance, Invocation, Root, Site
+from analyzer.manifest.location import Location
+from analyzer.manifest.model import EFFECTS, Denial, Effect
+
+_MAX_SIGNALS = 24
+
+
+class Verdict(NamedTuple):
+    effect: Effect
+    at: Location
+    log: Location | None = None
+    wording: Location | None = None
+    condition: str | None = None
+    kind: str | None = None
+    skipped: tuple[Invocation, ...] = ()
+
+    def denial(self) -> Denial:
+        return Denial(self.effect, self.at, self.log or self.wording, self.condition, self.kind)
+
+
+Verdicts = dict[Root | None, Verdict]
+
+
+def worst(first: Verdict | None, second: Verdict) -> Verdict:
+    if first is None or EFFECTS.index(second.effect) < EFFECTS.index(first.effect):
+        return second
+    if first.effect != second.effect:
+        return first
+    return first._replace(skipped=tuple(dict.fromkeys(first.skipped + second.skipped)))
+
+
+class Denials:
+    def __init__(self, gates: SettingsEvaluator, taken: Names[Edge]) -> None:
+        self._evaluator = DenialEvaluator(gates.graph)
+        self._stepper = Stepper(self._evaluator, _readiness(gates))
+        self._taken = taken
+        self._main = gates.flow.entries[0]
+        self._known: dict[Hashable, Verdicts] = {}
+        self._signals: Counter[Invocation] = Counter()
+        self._roots: dict[Instance, list[Root | None]] = {}
+
+    def of(self, site: Site) -> Verdicts:
+        code = self._evaluator.code = denial_code(site.operation.service.package)
+        failed = Hollow() if site.operation.service.version == 1 else None
+        results = {failed: DENIED, UNKNOWN: GRANTED}, self._evaluator.error()
+        senders = [] if site.is_credential else site.senders if site.deferred else [site.origin]
+        verdicts: Verdicts = {}
+        for sender in senders:
+            name = sender.effect.callee.name if type(sender.effect) is ir.Call and type(sender.effect.callee) is ir.Select else ""
+            if name in ("HasMorePages", "SetContext", "ApplyOptions"):
+                continue
+            returns_only_error = name in ("Wait", "Send") or name.startswith("WaitUntil") or "Pages" in name
+            _merge(verdicts, self._rise(sender, Signal(code, results[returns_only_error:], {})))
+        for root in self._roots_above(site.origin.instance):
+            verdicts.setdefault(root, Verdict("unknown", site.origin.location))
+        return verdicts
+
+    def _rise(self, origin: Invocation, signal: Signal) -> Verdicts:
+        key = origin, signal.code, tuple(map(_frozen, signal.results)), frozenset(signal.taints), signal.wrappers
+        if key not in self._known:
+            self._signals[origin] += 1
+            self._known[key] = {}
+            if self._signals[origin] > _MAX_SIGNALS:
+                self._known[key] = dict.fromkeys(self._roots_above(origin.instance), Verdict("unknown", origin.location))
+            else:
+                step = self._stepper.step(origin, signal)
+                above = self._above(origin.instance, step)
+                self._known[key] = {root: _with_step(verdict, step) for root, verdict in above.items()}
+        return self._known[key]
+
+    def _above(self, instance: Instance, step: Step) -> Verdicts:
+        signal = step.signal
+        is_changed = bool(signal.taints) or any(map(self._evaluator.depends, signal.results))
+        resting = Verdict("unknown" if signal.taints else "tolerated", step.log or step.at)
+        if instance is self._main and step.returns_early:
+            resting = Verdict("crash", step.at)
+        edges = [edge for edge in instance.callers if edge in self._taken]
+        verdicts: Verdicts = {} if edges and instance not in self._evaluator.flow.entries else {None: resting}
+        for edge in edges:
+            if edge.root and edge.root.kind != "loop":
+                _merge(verdicts, {edge.root: self._at_root(edge, step) or resting})
+                continue
+            above = self._through(edge, step) if is_changed else dict.fromkeys(self._roots_above(edge.caller), resting)
+            if edge.root:  # A loop in start-up is a root, and tries again unless the error ends the program.
+                for outer in [root for root in above if root is None or root.kind == "loop"]:
+                    verdict = above[outer]
+                    retried = verdict._replace(effect="retries", at=step.at) if step.fails else verdict
+                    above = {root: each for root, each in above.items() if root != outer}
+                    _merge(above, {edge.root: worst(verdict, retried)})
+            _merge(verdicts, above)
+        return verdicts
+
+    def _through(self, edge: Edge, step: Step) -> Verdicts:
+        """Hand the denial to the caller."""
+        signal, call = step.signal, edge.origin.effect
+        if edge.kind == "handoff" or getattr(call, "mode", "plain") != "plain" or (edge.library and not step.fails):
+            return self._rise(edge.origin, signal._replace(results=()))
+        if not edge.library:
+            return self._rise(edge.origin, signal)
+        model = edge.library.behaviour
+        if model.signal == "collects":
+            return self._rise(edge.origin, signal._replace(results=(), taints={**signal.taints, edge.caller: {}}))
+        if model.fatal_errors:
+            return dict.fromkeys(self._roots_above(edge.caller), Verdict("crash", step.at))
+        above = self._rise(edge.origin, signal._replace(results=(signal.results[-1],) * 3))
+        unsure = Verdict("unknown", edge.origin.location)
+        return above if model.carries else {root: worst(verdict, unsure) for root, verdict in above.items()}
+
+    def _at_root(self, edge: Edge, step: Step) -> Verdict | None:
+        function = edge.callee.function
+        if step.fails:  # The manager stops when something that it started returns an error.
+            return Verdict("crash" if function and function.syntax.name == "Start" else "retries", step.at)
+        results = [each for value in step.signal.results[:1] for each, when in value.items() if after_denial(when)]
+        requeues = [bool(getattr(each.term, "entries", None)) for each in results if type(each) is Object]
+        if not step.returns_early or not requeues:
+            return None
+        signals = {called.behaviour.signal for each in edge.caller.invocations.values() for called in each.libraries}
+        if not all(requeues) and "fires-once" in signals and "watches" not in signals:
+            return Verdict("stops", step.at)
+        return Verdict("retries", step.at) if any(requeues) else None
+
+    def _roots_above(self, instance: Instance) -> list[Root | None]:
+        if instance not in self._roots:
+            roots: dict[Root | None, None] = {}
+            seen: set[tuple[Instance, Root | None]] = {(instance, None)}
+            queue: list[tuple[Instance, Root | None]] = [(instance, None)]
+            for each, loop in queue:
+                edges = [edge for edge in each.callers if edge in self._taken]
+                roots.update({loop: None} if not edges or each is self._main else {})
+                for edge in edges:
+                    if edge.root and edge.root.kind != "loop":
+                        roots[edge.root] = None
+                    elif (caller := (edge.caller, edge.root or loop)) not in seen:
+                        seen.add(caller)
+                        queue.append(caller)
+            self._roots[instance] = list(roots)
+        return self._roots[instance]
+
+
+def _with_step(verdict: Verdict, step: Step) -> Verdict:
+    """Add what happens in one function to what happens above it."""
+    if step.crash:
+        verdict = Verdict("crash", step.crash)
+    elif step.unready and verdict.effect != "crash":
+        at, condition, kind = step.unready
+        verdict = verdict._replace(effect="not-ready", at=at, condition=condition, kind=kind)
+    skipped = (*step.skipped, *verdict.skipped) if verdict.effect in ("stops", "tolerated") else ()
+    return verdict._replace(log=step.log or verdict.log, wording=step.wording or verdict.wording, skipped=skipped)
+
+
+def _merge(into: Verdicts, other: Verdicts) -> None:
+    for root, verdict in other.items():
+        into[root] = worst(into.get(root), verdict)
+
+
+def _frozen(value: Value) -> Hashable:
+    return None if value is ANYTHING else frozenset((each, when.terms) for each, when in value.items())
+
+
+def _readiness(gates: SettingsEvaluator) -> dict[str, list[str]]:
+    """The kinds whose Ready depends on each condition. The program's own kinds are work in progress, not readiness."""
+    found: dict[str, list[str]] = {}
+    for invocation, called in gates.flow.library_calls:
+        call, instance = invocation.effect, invocation.instance
+        kind = instance.function.syntax.receiver if instance.function else ""
+        if called.behaviour.signal != "readiness" or type(call) is not ir.Call or kind in gates.created_kinds:
+            continue
+        frame = gates.open(instance)
+        values = [gates.value(frame, term) for term in call.arguments]
+        if call.spread:
+            values = [item.value() for item in gates.items(values[-1], gates.at(frame, call.line))]
+        for name in (each for value in values for each in value if type(each) is str):
+            found[name] = sorted({*found.get(name, ()), kind})
+    return found

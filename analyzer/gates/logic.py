@@ -1,0 +1,120 @@
+"""Monotone formulas in disjunctive form. A term is a bit set of literals: bit 2n is atom n, and bit 2n+1 its negation.
+
+There is no NOT. Conditions on run-time data are neither true nor false, so the evaluator keeps one formula for "may
+be true" and another for "may be false". Dropping a literal only widens a formula, which is how size is bounded.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import and_
+from typing import NamedTuple
+
+from analyzer.manifest.gate import ANY_ELEMENT, Atom
+from analyzer.manifest.location import Location
+
+_MAX_TERMS = 48
+
+
+class Formula(NamedTuple):
+    terms: frozenset[int]
+    evidence: int = 0
+    """A bit set of the places where its atoms are tested."""
+    widened: bool = False
+
+
+TRUE = Formula(frozenset({0}))
+FALSE = Formula(frozenset())
+
+
+def bits(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+class Logic:
+    def __init__(self) -> None:
+        self.atoms: list[Atom] = []
+        self.evidence: list[tuple[int, Location]] = []
+        self._numbers: dict[Atom, int] = {}
+        self._places: dict[tuple[int, Location], int] = {}
+        self._exclusive = 0
+        """The positive literals that contradict their negations: all but those about some element of a list."""
+        self._resources = 0
+
+    def literal(self, atom: Atom, negated: bool, at: Location | None) -> Formula:
+        number = self._numbers.setdefault(atom, len(self.atoms))
+        if number == len(self.atoms):
+            self.atoms.append(atom)
+            self._exclusive |= (ANY_ELEMENT not in atom.subject.path) << 2 * number
+            self._resources |= (3 if atom.subject.kind else 0) << 2 * number
+        if at and self._places.setdefault((number, at), len(self.evidence)) == len(self.evidence):
+            self.evidence.append((number, at))
+        return Formula(frozenset({1 << 2 * number + negated}), 1 << self._places[number, at] if at else 0)
+
+    def both(self, left: Formula, right: Formula) -> Formula:
+        if left is TRUE or right is FALSE or left is right:
+            return right
+        if right is TRUE or left is FALSE:
+            return left
+        terms = {a | b for a in left.terms for b in right.terms}
+        possible = [term for term in terms if not term & term >> 1 & self._exclusive]
+        return _formula(possible, left, right)
+
+    def either(self, left: Formula, right: Formula) -> Formula:
+        if left is FALSE or right is TRUE or left is right:
+            return right
+        if right is FALSE or left is TRUE:
+            return left
+        return _formula(left.terms | right.terms, left, right)
+
+    def any(self, formulas: Iterable[Formula]) -> Formula:
+        return reduce(self.either, formulas, FALSE)
+
+    def of_settings(self, formula: Formula) -> Formula:
+        """The formula without what it says of resources."""
+        if not any(term & self._resources for term in formula.terms):
+            return formula
+        return _formula({term & ~self._resources for term in formula.terms}, formula, formula)
+
+
+def _formula(terms: Iterable[int], left: Formula, right: Formula) -> Formula:
+    kept = _reduced(terms)
+    widened = left.widened or right.widened
+    if len(kept) > _MAX_TERMS:
+        kept, widened = _widen(kept), True
+    if not widened and kept == [0]:
+        return TRUE
+    return Formula(frozenset(kept), left.evidence | right.evidence, widened) if kept else FALSE
+
+
+def _reduced(terms: Iterable[int]) -> list[int]:
+    """Drop terms that others cover, and literals as in `a or (not a and b)`, until neither applies."""
+    kept = sorted(terms, key=lambda term: (term.bit_count(), term))
+    changed = len(kept) > 1
+    while changed and len(kept) <= 8 * _MAX_TERMS:
+        changed = False
+        result: list[int] = []
+        for term in kept:
+            for other in result:
+                extra = other & ~term
+                if not extra:
+                    break
+                if extra & extra - 1 == 0 and term & (opposite := extra << 1 if extra.bit_length() % 2 else extra >> 1):
+                    term &= ~opposite
+                    changed = True
+            else:
+                result.append(term)
+        kept = sorted(set(result), key=lambda term: (term.bit_count(), term))
+    return kept
+
+
+def _widen(terms: list[int]) -> list[int]:
+    """Merge neighbours into what they share until the terms fit."""
+    while len(terms) > _MAX_TERMS:
+        terms = sorted(terms)
+        terms = _reduced({reduce(and_, terms[index : index + 2]) for index in range(0, len(terms), 2)})
+    return terms

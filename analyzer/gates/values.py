@@ -1,0 +1,158 @@
+"""Abstract values. A value maps each thing that a term may be to the condition under which it may be that.
+
+The things are Go constants as Python has them (`None` is nil), and the classes here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from analyzer.gates.logic import TRUE, Formula
+from analyzer.golang import ir
+from analyzer.golang.program import Function
+from analyzer.golang.types import Type
+from analyzer.graph.model import Edge, Instance, Thing
+from analyzer.manifest.gate import Subject
+
+Value = dict[Hashable, Formula]
+
+
+class Vague(Enum):
+    UNKNOWN = "anything"
+    SOMETHING = "anything but nil"
+    ZERO = "the zero value of a type that is not known"
+
+
+UNKNOWN, SOMETHING, ZERO = Vague.UNKNOWN, Vague.SOMETHING, Vague.ZERO
+ANYTHING: Value = {UNKNOWN: TRUE}
+CONSTANTS = (str, bool, int, float)
+
+
+@dataclass(slots=True, eq=False)
+class Frame:
+    """One activation of an instance."""
+
+    instance: Instance
+    argument: Callable[[int], Value] | None = None
+    parent: Frame | None = None
+    """For a closure, the activation that made it."""
+    depth: int = 0
+    is_open: bool = False
+    """It stands for every activation at once, so nothing in it may speak of one resource."""
+    is_idle: bool = False
+    """It is a worker that was started and not yet woken."""
+    origin: Frame | None = None
+    """The same activation with no loop variable pinned."""
+    used: dict[int, Value] = field(default_factory=dict)
+    """The arguments that were looked at."""
+    values: dict[ir.Term, Value] = field(default_factory=dict)
+    guards: dict[ir.Term, Formula] = field(default_factory=dict)
+    callees: dict[Edge, list[tuple[Frame, Formula]]] = field(default_factory=dict)
+    closures: dict[Instance, Frame] = field(default_factory=dict)
+
+    def pinned(self, term: ir.Term, value: Value) -> Frame:
+        return Frame(
+            self.instance, self.argument, self.parent, self.depth, self.is_open, self.is_idle, self.origin or self,
+            self.used, {term: value},
+        )  # fmt: skip
+
+
+class Input(NamedTuple):
+    """A setting or a resource's field."""
+
+    subject: Subject
+    type: Type
+
+
+class Parsed(NamedTuple):
+    """A string input, parsed as something else."""
+
+    input: Input
+
+
+class Entries(NamedTuple):
+    """A setting's `key=value,...` list, as a map."""
+
+    setting: str
+
+
+class KeyOf(NamedTuple):
+    """Any key of a map that is an input."""
+
+    subject: Subject
+
+
+class Pieces(NamedTuple):
+    """A string input, split."""
+
+    input: Input
+    separator: str
+
+
+class Text(NamedTuple):
+    """A string that is built from constants, inputs and unknown pieces (None)."""
+
+    pieces: tuple[str | Subject | None, ...]
+
+
+class Object(NamedTuple):
+    """A struct. Its fields are evaluated when they are read, in the frame that made it."""
+
+    type: Type
+    thing: Thing | None
+    term: ir.Term | None
+    frame: Frame
+
+
+class Code(NamedTuple):
+    """A function value."""
+
+    code: Function | ir.Closure
+    frame: Frame | None
+
+
+class Named(NamedTuple):
+    """A constant or variable of unseen code."""
+
+    package: str
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Pointer:
+    target: Callable[[], Value]
+
+
+@dataclass(slots=True, eq=False)
+class Length:
+    of: Value
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """An element or entry, and the condition under which it may be there."""
+
+    when: Formula
+    value: Callable[[], Value]
+    key: Callable[[], Value] | None = None
+    certain: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Collection:
+    """A slice or map that holds these items and no others."""
+
+    items: list[Item]
+
+
+def constant(value: Value) -> str | bool | int | float | None:
+    """The one constant that a value can be."""
+    only = next(iter(value)) if len(value) == 1 else None
+    return only if isinstance(only, CONSTANTS) else None
+
+
+def anything() -> Value:
+    return ANYTHING

@@ -1,0 +1,122 @@
+"""Run the analysis stages on one version, and put their results together as a manifest."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import threading
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec.structs import replace
+
+from analyzer import __version__
+from analyzer.aws.implied import account_notes
+from analyzer.aws.operations import iamdata_version
+from analyzer.deployment.chart import read_chart
+from analyzer.deployment.crds import read_crds
+from analyzer.errors import CallpathError
+from analyzer.gates.logic import Formula, Logic, bits
+from analyzer.gates.settings import SettingsEvaluator
+from analyzer.gates.simplify import Gates
+from analyzer.gates.walk import Walk
+from analyzer.golang.program import Program
+from analyzer.graph import sdk
+from analyzer.graph.callgraph import CallGraph
+from analyzer.iam.read.published import read_published
+from analyzer.manifest.gate import Subject
+from analyzer.manifest.model import SCHEMA_VERSION, Generator, Kind, Manifest, Setting
+from analyzer.pipeline.assemble_assumptions import assumptions_of
+from analyzer.pipeline.assemble_uses import Uses
+from analyzer.source.workspace import Workspace
+from analyzer.targets.profile import Profile
+
+# Analysis recurses once or more for each call on a path, and for each statement before one.
+_STACK_BYTES = 1 << 30
+_MAX_RECURSION = 400_000
+
+
+def build_manifest(workspace: Workspace, profile: Profile) -> Manifest:
+    limits = threading.stack_size(_STACK_BYTES), sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(_MAX_RECURSION)
+    gc.disable()  # Nearly everything lives to the end, so collecting on the way would only cost time.
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(_build, workspace, profile).result()
+    except RecursionError:
+        raise CallpathError("the program nests too deep to analyse") from None
+    finally:
+        threading.stack_size(limits[0])
+        sys.setrecursionlimit(limits[1])
+        if limits[2]:
+            gc.enable()
+
+
+def _build(workspace: Workspace, profile: Profile) -> Manifest:
+    graph = CallGraph(Program(workspace, profile.build_tags, sdk.is_sdk))
+    logic = Logic()
+    evaluator = SettingsEvaluator(graph, logic, profile.creates)
+    walk = Walk(evaluator)
+    uses = Uses(evaluator, walk)
+    gated = set(_subjects(logic, (reach.gate for reach in walk.reaches.values())))
+    chart, settings = read_chart(workspace.tree, profile, _settings(evaluator, profile, gated | uses.subjects))
+    kinds = {subject.kind for subject in gated | uses.subjects if subject.kind}
+    kinds |= {atom.subject.kind for fact in profile.assumptions for term in fact.only_if for atom in term}
+    versions = {kind: version for kind, version in sorted(_versions(evaluator, uses).items()) if kind in kinds}
+    crds = read_crds(workspace.tree, profile, versions)
+    gates = Gates(logic, settings, lambda it: it.kind in crds and not it.part and it.path in crds[it.kind].always_set)
+    actions, roots = uses.actions(gates), uses.roots(gates)
+    if not actions and not graph.gaps and profile.name:
+        raise CallpathError(f"no AWS call is reachable from {workspace.source.main}", "check the target's profile")
+    return Manifest(
+        SCHEMA_VERSION,
+        Generator(__version__, iamdata_version()),
+        workspace.source,
+        actions,
+        tuple(graph.gaps),
+        roots,
+        settings,
+        _all_flags_seen(evaluator),
+        {
+            kind: Kind(crd.api_version if crd else None, kind in profile.creates, crd.defaults if crd else ())
+            for kind, crd in ((kind, crds.get(kind)) for kind in versions)
+        },
+        assumptions_of(profile, graph.flow.program, settings, versions),
+        tuple(account_notes(actions)),
+        chart,
+        read_published(workspace.tree, profile, actions),
+    )
+
+
+def _subjects(logic: Logic, formulas: Iterable[Formula]) -> Iterable[Subject]:
+    return (logic.atoms[bit // 2].subject for formula in formulas for term in formula.terms for bit in bits(term))
+
+
+def _versions(evaluator: SettingsEvaluator, uses: Uses) -> dict[str, str]:
+    """Each kind that the program handles, with the API version that its gates read."""
+    handled = {type_.name: type_.package.rpartition("/")[2] for type_ in evaluator.flow.resource_types()}
+    return handled | uses.kinds | evaluator.kinds
+
+
+def _settings(evaluator: SettingsEvaluator, profile: Profile, mentioned: set[Subject]) -> dict[str, Setting]:
+    """A variable that only gives a flag its default is part of that flag."""
+    behind_flags = {setting.env for setting in evaluator.settings.values() if setting.flag}
+    behind_flags -= {subject.setting for subject in mentioned}
+    return {
+        name: replace(setting, default=profile.defaults.get(name, setting.default))
+        for name, setting in sorted(evaluator.settings.items())
+        if setting.flag or name not in behind_flags
+    }
+
+
+def _all_flags_seen(evaluator: SettingsEvaluator) -> bool:
+    """Any library may add to the process's own flags as it is imported, but not to a set that the program keeps."""
+    flow = evaluator.flow
+    calls = [called for _, called in flow.library_calls]
+    if flow.shares_flags or not evaluator.all_flags_named or any(c.behaviour.signal == "unread-flag" for c in calls):
+        return False
+    parsers = [each for each, called in flow.library_calls if called.name == "Parse" and called.package.endswith("flag")]
+    own_set = any(called.name == "NewFlagSet" for called in calls)
+    is_private = own_set and not any(each.instance.file.meaning(each.effect.callee) for each in parsers)  # type: ignore[union-attr]
+    libraries = [path for path in flow.program.unseen_imports if "." in path.partition("/")[0] and not sdk.is_sdk(path)]
+    return is_private or not libraries
