@@ -31,7 +31,7 @@ from analyzer.golang.types import ERROR_TYPE, Type
 from analyzer.graph import sdk
 from analyzer.graph.callgraph import CallGraph
 from analyzer.graph.library import behaviour
-from analyzer.graph.model import CONTENT, Instance, LibraryCall, Place, Writer
+from analyzer.graph.model import CONTENT, Effect, Instance, LibraryCall, Place, Writer
 from analyzer.manifest.gate import Atom, Subject
 from analyzer.manifest.location import Location
 
@@ -82,18 +82,16 @@ class DenialEvaluator(Helpers):
         """The program's own error types that the error has been put into."""
         self._focus: ir.Term | None = None
 
-    def focused(self, instance: Instance, effect: ir.Term, results: tuple[Value, ...]) -> Frame:
+    def focused(self, instance: Instance, effect: Effect, results: tuple[Value, ...]) -> Frame:
         """A frame in which `effect` is known to have run, and to have given these results."""
         frame = Frame(instance)
         self._focus = effect
         if type(effect) is ir.Call:
             frame.values.update({effect.result(index): value for index, value in enumerate(results)})
-        guard = getattr(effect, "guard", ir.TRUE)
-        while type(guard) is ir.Guard:
-            frame.guards[guard] = TRUE
+        frame.guards[effect.guard] = TRUE
+        for guard in ir.passed(effect.guard):
+            frame.guards[guard] = frame.guards[guard.before] = TRUE
             self._assume(frame, guard.test, guard.holds)
-            guard = guard.before
-        frame.guards[guard] = TRUE
         return frame
 
     def _assume(self, frame: Frame, test: ir.Term, holds: bool) -> None:
@@ -213,7 +211,10 @@ class DenialEvaluator(Helpers):
 
     def given(self, frame: Frame, call: ir.Call) -> list[Value]:
         is_method = type(call.callee) is ir.Select and not frame.instance.file.meaning(call.callee)
-        return [self.value(frame, term) for term in [*([call.callee.base] if is_method else []), *call.arguments]]  # type: ignore[attr-defined]
+        terms = [call.callee.base] if is_method and type(call.callee) is ir.Select else []
+        if len(call.arguments) == 1 and type(only := call.arguments[0]) is ir.Call:
+            terms += [result for result in only.later_results.values() if result in frame.values]
+        return [self.value(frame, term) for term in terms + call.arguments]
 
     def depends(self, value: Value) -> bool:
         return any(when is not TRUE and type(each) is not Collection for each, when in value.items()) or self.carries(value)

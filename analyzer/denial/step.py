@@ -11,6 +11,7 @@ from analyzer.denial.evaluator import (
     GRANTED,
     DenialEvaluator,
     Failure,
+    Hollow,
     Taints,
     after_denial,
     only_after_denial,
@@ -119,7 +120,7 @@ class Stepper:
                 step.at = instance.file.location(statement.line)
             step.fails |= fails
             step.returns_early |= only_after_denial(when)
-        if step.fails:  # Other reasons to fail are not this denial's doing.
+        if failing is not None:  # Other reasons to fail are not this denial's doing.
             exits = [(s, when) for s, when in exits if None in errors[s] or Failure(evaluator.code) in errors[s]]
         results = []
         for index in range(len(types)):
@@ -153,14 +154,14 @@ class Stepper:
         evaluator = self._evaluator
         if evaluator.carries(value):
             return value
-        if all(when is TRUE for when in value.values()):
+        if all(when is TRUE and not _is_emptied(each) for each, when in value.items()):
             return ANYTHING
         after: Value = {}
         for each, when in value.items():
             if after_denial(when):
-                is_empty = type(each) is Collection and not any(after_denial(item.when) for item in each.items)
+                is_empty = type(each) is Collection and (_is_emptied(each) or not each.items)
                 is_result = type(each) is Object and each.type.kind == "foreign" and only_after_denial(when)
-                is_plain = each is None or isinstance(each, bool | str | int) or type(each).__name__ == "Hollow"
+                is_plain = each is None or isinstance(each, bool | str | int) or type(each) is Hollow
                 after[Collection([]) if is_empty else each if is_plain or is_result else UNKNOWN] = DENIED
         return evaluator.union([after, {UNKNOWN: GRANTED}]) if set(after) != {UNKNOWN} else ANYTHING
 
@@ -232,6 +233,11 @@ class Stepper:
             if evaluator.is_nil_after_denial(evaluator.value(frame, use.base)):
                 step.crash = frame.instance.file.location(use.line)
                 return
+
+
+def _is_emptied(each: object) -> bool:
+    """Whether it is a collection that only success fills."""
+    return type(each) is Collection and bool(each.items) and not any(after_denial(item.when) for item in each.items)
 
 
 def _derives_from(term: ir.Term, call: ir.Term, depth: int = 0) -> bool:

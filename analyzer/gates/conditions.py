@@ -19,13 +19,9 @@ _DELETION = ("DeletionTimestamp", "GetDeletionTimestamp")
 def run_time_conditions(evaluator: SettingsEvaluator, path: Iterable[Invocation]) -> tuple[Condition, ...]:
     found = {}
     for origin in path:
-        guard = origin.effect.guard
-        here = []
-        while type(guard) is ir.Guard:
+        for guard in reversed(ir.passed(origin.effect.guard)):
             for text in _required(evaluator, origin, guard.test, guard.holds) if not guard.validates else ():
-                here.append(Condition(text, origin.instance.file.location(guard.line)))
-            guard = guard.before
-        found.update({condition.text: condition for condition in reversed(here)})
+                found[text] = Condition(text, origin.instance.file.location(guard.line))
     return tuple(found.values())
 
 

@@ -147,7 +147,7 @@ class Memory(Evaluator):
         return self._own_field(each, name) if type(each) is Object else self._input_field(each, name)  # type: ignore[arg-type]
 
     def _metadata(self, each: Input, name: str) -> Value:
-        if each.subject.path or name not in _METADATA or self._is_changed(each, name):
+        if each.subject.path or name not in _METADATA or self.is_changed(each, name):
             return ANYTHING
         return {Input(deeper(each.subject, "metadata", _METADATA[name]), _STRING_MAP): TRUE}
 
@@ -158,11 +158,11 @@ class Memory(Evaluator):
         decodes_itself = "UnmarshalJSON" in field.type.leaf.methods
         if key is None or is_status or decodes_itself or field.type.pointee.kind in ("foreign", "any"):
             return ANYTHING
-        if field.type.changes_itself or self._is_changed(each, name):
+        if field.type.changes_itself or self.is_changed(each, name):
             return ANYTHING
         return {Input(deeper(each.subject, key) if key else each.subject, field.type): TRUE}
 
-    def _is_changed(self, each: Input, name: str) -> bool:
+    def is_changed(self, each: Input, name: str) -> bool:
         """Whether the program alters this field of the user's resources. Its own kinds are what it makes them."""
         if each.subject.kind in self.created_kinds:
             return False
@@ -305,7 +305,8 @@ class Memory(Evaluator):
         if type(thing) is not Thing:
             return ANYTHING
         if thing.unknown:
-            return self._resource(type_) if self.may_name_resources(frame) else ANYTHING
+            resource = self._resource(type_) if self.may_name_resources(frame) else ANYTHING
+            return {**resource, ZERO: TRUE} if _is_made_up(frame.instance, term) else resource
         return {Object(type_, thing, term, frame): TRUE}
 
     def container(self, frame: Frame, term: ir.Term, type_: Type, items: list[Item]) -> Value:
@@ -366,6 +367,18 @@ def _target_origin(writer: Writer) -> tuple[Instance, ir.Term]:
             term = term.initial
         else:
             return instance, term
+
+
+def _is_made_up(instance: Instance, literal: ir.Term) -> bool:
+    """Whether the program fills in the spec of an empty resource, which then need not come from the cluster."""
+    for store in instance.body.stores:
+        term, names = store.target, []
+        while isinstance(term, ir.Select | ir.Address | ir.Cell):
+            names += [term.name] if type(term) is ir.Select else []
+            term = term.initial if type(term) is ir.Cell else term.base  # type: ignore[union-attr]
+        if term is literal and "Spec" in names:
+            return True
+    return False
 
 
 def _is_reassigned(instance: Instance, cell: ir.Cell) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import reduce
 
 from tree_sitter import Node
 
@@ -119,4 +120,18 @@ def _either(guards: list[ir.Term]) -> ir.Term:
         if first.before is not second.before or first.test is not second.test or first.holds == second.holds:
             break
         guards[-2:] = [first.before]
-    return guards[0] if len(guards) == 1 else ir.Either(guards)
+    return guards[0] if len(guards) == 1 else ir.Either(guards, reduce(_common, guards))
+
+
+def _common(first: ir.Term, second: ir.Term) -> ir.Term:
+    """The latest guard that both lie behind. Stepping back from both in turn keeps the search short."""
+    seen: set[ir.Term] = set()
+    while True:
+        if isinstance(first, ir.Guard | ir.Either):
+            if first in seen:
+                return first
+            seen.add(first)
+            first = first.before
+        elif not isinstance(second, ir.Guard | ir.Either):
+            return ir.TRUE
+        first, second = second, first

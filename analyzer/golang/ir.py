@@ -199,7 +199,10 @@ class Guard(Term):
 
 
 class Either(Term):
+    """Any of `guards`, all of which lie behind `before`."""
+
     guards: list[Term]
+    before: Term
 
 
 class Iterates(Term):
@@ -275,6 +278,16 @@ class Body(Struct, eq=False):
     closures: list[Closure] = field(default_factory=list)
     dereferences: list[Select | Deref] = field(default_factory=list)
     waits: list[Received] = field(default_factory=list)
+
+
+def passed(guard: Term) -> list[Guard]:
+    """The tests that every way to a guard goes through, latest first."""
+    found: list[Guard] = []
+    while isinstance(guard, Guard | Either):
+        if isinstance(guard, Guard):
+            found.append(guard)
+        guard = guard.before
+    return found
 
 
 TRUE = Const(True)

@@ -135,7 +135,7 @@ class Statements(Expressions):
         ends_branch = last and last.type == "expression_statement" and self.scope_start != self.outermost
         if ends_branch and self.body.calls and self.reader.text(last).endswith(")"):
             call = self.body.calls[-1]
-            if isinstance(call.callee, ir.Select) and re.match("Exit|Fatal|Panic", call.callee.name):
+            if isinstance(call.callee, ir.Select) and call.callee.name == "Exit":
                 self.require(ir.Survived(call), True, call.line)
 
     def initial_values(self, written: Node | None, values: list[Node], count: int, line: int) -> list[ir.Term]:
@@ -216,13 +216,18 @@ class Statements(Expressions):
         for index, variable in enumerate(self.named_results):
             if not nodes:
                 values.append(self.read(variable))
-            elif variable.cell or variable.captured:  # A deferred closure can still change it.
+            elif variable.cell or (variable.captured and self._defers_code()):
                 self.assign(variable, values[index], line_of(node))
                 values[index] = self.read(variable)
         if self.loop and not (isinstance(self.guard, ir.Guard) and isinstance(self.guard.test, ir.Received)):
             self.loop.gives_up = True
         self.body.returns.append(ir.Return(values, self.guard, line_of(node), self.next_order()))
         self.guard = ir.FALSE
+
+    def _defers_code(self) -> bool:
+        """Whether a closure may still see the results after a return."""
+        deferred = (call for call in self.body.calls if call.mode == "defer")
+        return any(call.arguments or type(call.callee) is not ir.Select for call in deferred)
 
     def _jump(self, node: Node) -> None:
         label = self.reader.text(node.named_child(0)) if node.named_child_count else None

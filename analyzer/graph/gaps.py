@@ -67,12 +67,9 @@ def _suspicion(flow: WholeProgram, invocation: Invocation) -> str | None:
 
 def _is_checked_for_nil(call: ir.Call) -> bool:
     """Whether the call is of an optional hook, or of each element of a list that may be empty."""
-    guard = call.guard
-    while type(guard) is ir.Guard:
-        test = guard.test
-        if type(test) is ir.Binary and test.right is ir.NIL and (test.operator == "!=") == guard.holds:
-            return True
-        if isinstance(test, ir.Iterates | ir.Ok) and guard.holds:
-            return True
-        guard = guard.before
-    return False
+    return any(
+        (test.right is ir.NIL and (test.operator == "!=") == holds)
+        if type(test) is ir.Binary
+        else holds and isinstance(test, ir.Iterates | ir.Ok)
+        for test, holds in ((guard.test, guard.holds) for guard in ir.passed(call.guard))
+    )

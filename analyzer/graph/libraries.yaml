@@ -62,6 +62,7 @@
 - packages: encoding/.*|sigs.k8s.io/yaml|gopkg.in/(yaml|gcfg).*|go.yaml.in/.*|github.com/pelletier/go-toml.*|github.com/(imdario|darccio)/mergo|dario.cat/mergo|github.com/mitchellh/mapstructure
   default: {access: fills, methods: [UnmarshalJSON, UnmarshalText, UnmarshalYAML, Read]}
   functions:
+    Merge: {changes_first_only: true}
     "Marshal.*|Encode|NewEncoder": {access: ignores, methods: [MarshalJSON, MarshalText, MarshalYAML, Write]}
 - packages: net/http|github.com/gorilla/mux|github.com/go-chi/chi.*
   functions:
@@ -95,6 +96,7 @@
     "ForEach|SliceToMap|Associate|KeyBy|GroupBy|MapValues|MapKeys": {computes: as-many, each: true}
     Chunk: {computes: as-many}
     "Uniq|Compact|Without|ToSlicePtr|Shuffle|Reverse|OmitByKeys|PickByKeys": {computes: subset}
+    LastOr: {computes: last}
     Keys: {computes: keys}
     Values: {computes: values}
     Assign: {computes: merge}

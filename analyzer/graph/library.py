@@ -42,6 +42,7 @@ class Behaviour(Struct, frozen=True, forbid_unknown_fields=True):
     export, may call any exported method."""
     methods: tuple[str, ...] = ()
     """Methods that it calls on its arguments at any level."""
+    changes_first_only: bool = False
     carries: bool = False
     """Results, and what callbacks receive, are made of the arguments and of what callbacks return."""
     each: bool = False

@@ -256,8 +256,9 @@ class WholeProgram(Calls):
         receive = partial(self._receive, caller, set())
         if model.computes == "options":
             self.supply(invocation, self.only(self.opaque(called.package, leaks=True)))
-        for term in terms:
-            self.watch(self.node(invocation.instance, term), receive)
+        for position, term in enumerate(terms):
+            is_changed = not (position and model.changes_first_only)
+            self.watch(self.node(invocation.instance, term), receive if is_changed else self.keep)
         self.watch(returned, self.keep if model.root else receive)
 
     def _receive(self, caller: Caller, seen: set[Token], token: Token) -> None:
@@ -279,7 +280,9 @@ class WholeProgram(Calls):
             if model.leaks:
                 self.keep(token) if model.access == "keeps" else self.fill(token)
             if type(token) is Thing:
-                for method in _exported_methods(token.type) if model.access == "calls" else model.methods:
+                # A known library takes a resource for data, unless it serves it.
+                is_data = token.type.is_resource and model.modelled and not model.root
+                for method in _exported_methods(token.type) if model.access == "calls" and not is_data else model.methods:
                     self.call_method(caller, self.only(token), Selection(method))
             for place in self._looked_into(token, model):
                 self.watch(self.read(place), partial(self._receive, caller, seen))

@@ -21,7 +21,8 @@ def subject_text(subject: Subject, settings: Mapping[str, Setting]) -> str:
         text += key if key == ANY_ELEMENT else f".{key}" if key.isidentifier() else f"[{key}]"
     if subject.part:
         separator, index = subject.part
-        text += f' (before "{separator}")' if index == 0 else f' (part {index + 1} by "{separator}")'
+        place = {0: "before", -1: "after the last"}.get(index, f"part {index + 1} by")
+        text += f' ({place} "{separator}")'
     return text
 
 

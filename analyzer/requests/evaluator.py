@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
+from msgspec.structs import replace
+
 from analyzer.gates.logic import FALSE, TRUE, Formula
 from analyzer.gates.settings import SettingsEvaluator
-from analyzer.gates.values import ANYTHING, ZERO, Collection, Frame, Item, Object, Pointer, Value
+from analyzer.gates.values import ANYTHING, ZERO, Collection, Frame, Input, Item, Object, Pieces, Pointer, Value
 from analyzer.golang import ir
 from analyzer.golang.types import ERROR_TYPE
 from analyzer.graph.model import Instance, Opaque, Writer
@@ -42,6 +44,11 @@ class RequestEvaluator(SettingsEvaluator):
     def is_set(self, each: Hashable, at: Callable[[], Location]) -> tuple[Formula, Formula]:
         return (FALSE, TRUE) if each is None or each is ZERO else (TRUE, TRUE)
 
+    def is_changed(self, each: Input, name: str) -> bool:
+        """Where a whole struct may be replaced, the user's own is still one that can be sent."""
+        field = each.type.pointee.fields.get(name)
+        return not (field and field.type.kind == "struct") and super().is_changed(each, name)
+
     def assigned_fields(self, struct: Object) -> list[str]:
         entries = struct.term.entries if type(struct.term) is ir.Composite else []
         stored = [name for name in self.flow.foreign_stores if self.stores_to(struct, name)]
@@ -63,6 +70,14 @@ class RequestEvaluator(SettingsEvaluator):
         value = self.value(self.open(writer.instance), owner)
         owners = [inner for each in value for inner in (each.target() if type(each) is Pointer else [each])]
         return any(each.term is struct.term if type(each) is Object else bool(package and each) for each in owners)
+
+    def compute_last(self, frame: Frame, call: ir.Call, index: int) -> Value:
+        def last(each: Hashable) -> Value:
+            if type(each) is not Pieces:
+                return ANYTHING
+            return {each.input._replace(subject=replace(each.input.subject, part=(each.separator, -1))): TRUE}
+
+        return self.map(self.value(frame, call.arguments[0]), last)
 
     def returns(self, frame: Frame) -> list[ir.Return]:
         """What comes back beside an error is never sent."""
