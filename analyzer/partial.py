@@ -210,8 +210,11 @@ def entries(value: Value) -> tuple[list[Entry], Unknown | None]:
         (left, left_rest), (right, right_rest) = (entries(option) for option in value.options)
         sure = {_identity(entry) for entry in left if not entry.only_if}
         sure &= {_identity(entry) for entry in right if not entry.only_if}
-        found = [entry if _identity(entry) in sure else entry._replace(only_if=value.condition) for entry in left]
-        found += [entry._replace(only_if=value.condition) for entry in right if _identity(entry) not in sure]
+        on_the_left = set(map(_identity, left))
+        found = [
+            entry if _identity(entry) in sure else entry._replace(only_if=entry.only_if or value.condition)
+            for entry in (*left, *(entry for entry in right if _identity(entry) not in on_the_left))
+        ]
         return found, left_rest or right_rest
     if isinstance(value, Unknown):
         return [], value

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
+from analyzer.manifest.location import Location
 from analyzer.terraform import nodes
 from analyzer.terraform.module import Module
 from analyzer.terraform.syntax import Attribute, Block
@@ -25,21 +26,23 @@ def attributes_of(block: Block) -> Iterator[Attribute]:
 
 def references(module: Module, attributes: Iterable[Attribute]) -> list[Reference]:
     """Follows locals, a child module's variables and its outputs; stops at anything else."""
-    found: dict[Reference, None] = {}
-    pending = dict.fromkeys((module, attribute) for attribute in attributes)
-    seen = set(pending)
-    while pending:
-        (module, attribute), _ = pending.popitem()
+    return list(dict.fromkeys(each for attribute in attributes for each in _reached(module, attribute)))
+
+
+def _reached(module: Module, attribute: Attribute) -> list[Reference]:
+    def compute() -> list[Reference]:
+        found: list[Reference] = []
         for kind, name, *rest in _paths(attribute.expression):
             address = ".".join((kind, name, *rest[: kind == "data"]))
             onward = _definitions(module, kind, name, rest)
             if onward is None and address in module.declarations.blocks:
-                found[Reference(module, address)] = None
-            for step in onward or ():
-                if step not in seen:
-                    seen.add(step)
-                    pending[step] = None
-    return list(found)
+                found.append(Reference(module, address))
+            found += (each for step in onward or () for each in _reached(*step))
+        module.run.spend(len(found), Location(attribute.file, attribute.line, None))
+        return list(dict.fromkeys(found))
+
+    reached: list[Reference] = module.root.memo.get((module, attribute, "references"), compute, list)
+    return reached
 
 
 def _definitions(module: Module, kind: str, name: str, rest: list[str]) -> list[tuple[Module, Attribute]] | None:

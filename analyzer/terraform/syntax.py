@@ -8,6 +8,7 @@ so literal text is taken from the bytes between interpolations.
 import re
 from collections import deque
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import tree_sitter
@@ -18,6 +19,8 @@ from analyzer.terraform import nodes
 from analyzer.terraform.nodes import Node
 
 MAX_NESTING = 64
+MAX_TOKENS = 500_000
+"""In one file. A syntax tree takes several hundred bytes for each."""
 
 _Syntax = tree_sitter.Node
 _FLATTENED = {"expression", "operation", "binary_operation", "unary_operation", "conditional"}
@@ -25,6 +28,7 @@ _WRAPPERS = {"literal_value", "collection_value", "template_expr", "for_expr"}
 _LEVELS = ("||", "&&", "== !=", "< <= > >=", "+ -", "* / %")
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators.split()}
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))")
+_TOKEN = re.compile(rb"\w++|#++|\S")
 _EXPONENT = re.compile(rb"(?<![\w.\\-])[0-9]++[eE][-+]?[0-9]++(?![\w-])")
 _END_OF_TEXT = "."
 """Keeps a closing `~}` from stripping the line break that is added after a template."""
@@ -106,6 +110,8 @@ class _Lowering:
         self.source = text.replace("\r\n", "\n").encode()
         self.file = file
         self.first_line = first_line
+        if len(self.source) > MAX_TOKENS and next(islice(_TOKEN.finditer(self.source), MAX_TOKENS, None), None):
+            raise CallpathError(f"{file} has more than the limit of {MAX_TOKENS:,} words and signs")
         # The grammar lacks numbers such as 1e9. Text is read from `source`, so a stand-in of equal length will do.
         parsed = _EXPONENT.sub(lambda number: b"0" * len(number[0]), self.source)
         self.root = tree_sitter.Parser(_language()).parse(parsed).root_node

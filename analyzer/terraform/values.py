@@ -86,6 +86,8 @@ class Run:
         self._steps = 0
         self._built = 0
         self._sizes: dict[int, tuple[int, Value]] = {}
+        self.json_texts: dict[int, tuple[str, Value]] = {}
+        """By `id`. As in `_sizes`, the value is kept so that its id is not used again."""
         self._serial = 0
 
     def spend(self, steps: int, at: Location) -> None:
@@ -192,7 +194,11 @@ class Run:
     def either(self, condition: Unknown, then: Value, otherwise: Value) -> Value:
         if self.equal(then, otherwise):
             return then
-        return Either(self.name("({} ? {} : {})", condition, then, otherwise), condition, (then, otherwise))
+        result = Either(self.name("({} ? {} : {})", condition, then, otherwise), condition, (then, otherwise))
+        # Choices between lists double with each condition, unless their entries are pooled.
+        if any(isinstance(each, Either | Some) for each in result.options) and _is_list(result):
+            return self.collection(*entries(result), [condition])
+        return result
 
     def _describe(self, value: Value) -> str:
         if isinstance(value, Unknown):
@@ -206,6 +212,14 @@ class Run:
         if isinstance(value, dict):
             return "{" + ", ".join(f"{self._describe(k)} = {self._describe(v)}" for k, v in value.items()) + "}"
         return value.address if isinstance(value, Lazy) else json.dumps(value)
+
+
+def _is_list(value: Value) -> bool:
+    if isinstance(value, Either):
+        return all(map(_is_list, value.options))
+    if isinstance(value, Some):
+        return all(isinstance(entry.key, int) for entry in value.entries)
+    return type(value) is list
 
 
 def _may_match(left: str, right: str) -> bool:

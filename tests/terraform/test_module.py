@@ -210,6 +210,14 @@ def test_input_past_a_limit_is_refused(value, expression, declarations, message)
         value(expression, declarations)
 
 
+def test_forty_conditional_additions_to_a_list(value):
+    links = (f'l{n + 1} = var.on{n} ? concat(local.l{n}, ["{n}"]) : local.l{n}' for n in range(40))
+    found = value("local.l40", "\n".join(("locals {", 'l0 = ["always"]', *links, "}"))).entries
+    assert (len(found), [each.value for each in found if not each.only_if]) == (41, ["always"])
+
+
 def test_too_much_source_is_refused(module):
+    with pytest.raises(CallpathError, match="limit of 500,000 words"):
+        module("(" * 500_001)
     with pytest.raises(CallpathError, match="limit of 8 MiB"):
         module("#" * (8 * 2**20 + 1))

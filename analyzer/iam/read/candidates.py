@@ -1,7 +1,7 @@
 """The policies that a file holds, and what says which belong together."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from msgspec import Struct, structs
@@ -29,6 +29,8 @@ class Candidate(Struct, kw_only=True, eq=False):
     """The role, user or group that an inline policy is part of."""
     identities: tuple[str, ...] = ()
     """What attachments call a managed policy: its ARN, as a rule."""
+    read_later: Callable[[], Value] | None = None
+    """For a part, what gives its document: most parts are never asked for."""
     is_part: bool = False
     """True when it only goes into another document, so that it is taken only by name."""
     files: frozenset[str] = frozenset()
@@ -62,16 +64,19 @@ class Findings:
 
     def add(self, candidate: Candidate, value: Value, only_if: Unknown | None = None) -> None:
         """Keep the candidate with its document, unless that is no identity policy."""
+        self.read(candidate, value, only_if)
+        if candidate.document or candidate.problem:
+            self.candidates.append(candidate)
+        else:
+            self.left_out += 1
+
+    def read(self, candidate: Candidate, value: Value, only_if: Unknown | None = None) -> None:
         try:
             candidate.document = read_document(
                 value, candidate.name, candidate.at, candidate.kind, self.placeholders, only_if
             )
         except MalformedPolicyError as error:
             candidate.problem = error
-        if candidate.document or candidate.problem:
-            self.candidates.append(candidate)
-        else:
-            self.left_out += 1
 
     def attach(
         self, holders: Iterable[str], policies: Iterable[Entry], at: Location, only_if: Unknown | None = None

@@ -119,8 +119,10 @@ class Chooser:
 
     def _take(self, group: Group, why: str) -> Choice:
         for member in group.members:
-            if member.problem:
-                raise member.problem
+            if member.read_later:
+                self.findings.read(member, member.read_later())
+            if not member.document:
+                raise member.problem or CallpathError(f"{member.at}: {member.name} is a trust or resource policy")
         if group.is_holder:
             why = ", ".join(filter(None, (f"held by {group.name}", why)))
         elif len(group.members) > 1:

@@ -27,6 +27,8 @@ from analyzer.partial import (
     placed_like,
 )
 
+MAX_STATEMENTS = 10_000
+
 _ELEMENTS = ("Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Condition")
 _STRING_OR_PLACEHOLDER = re.compile(rf'"(?:[^"\\]++|\\.)*+"?|({PLACEHOLDER.pattern})', re.DOTALL)
 _UNQUOTED = "\uffff"
@@ -138,6 +140,8 @@ def read_document(
     names_principal = (isinstance(e.value, dict) and {"Principal", "NotPrincipal"} & e.value.keys() for e in found)
     if data is None or any(names_principal):
         return None
+    if len(found) > MAX_STATEMENTS:
+        raise CallpathError(f"{at}: the policy has more than the limit of {MAX_STATEMENTS:,} statements")
     reader = _Reader(placeholders)
     statements = tuple(each for entry in found for each in reader.statements(entry.value, at, only_if or entry.only_if))
     rendered = placeholders.pieces(

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from analyzer.errors import CallpathError
@@ -93,7 +94,7 @@ class _Reader:
                 self.users.setdefault(part, None)
         for document in documents:
             self.read_document(document)
-        if len(self.findings.candidates) == first:
+        if all(each.is_part for each in self.findings.candidates[first:]):
             self.read_locals(self.modules[0])
 
     def policy_arguments(self, module: Module, address: str) -> list[Attribute]:
@@ -164,15 +165,21 @@ class _Reader:
 
     def read_document(self, reference: Reference) -> None:
         is_part, user = reference in self.users, self.users.get(reference)
+        if _names_principals(_block(reference)):
+            self.findings.left_out += 1
+            return
         found = reference.module.expand(reference.address)
-        if not found and not _names_principals(_block(reference)):
+        if not found:
             self.switched_off(reference).is_part = is_part
         for _, instance, _ in found:
             candidate = Candidate(
                 name=instance.address, at=instance.at, kind=user.kind if user else "unstated", is_part=is_part
             )
-            self.findings.add(candidate, instance.attribute("json", instance.at), instance.only_if)
-            if not is_part:
+            if is_part:
+                candidate.read_later = partial(instance.attribute, "json", instance.at)
+                self.findings.candidates.append(candidate)
+            else:
+                self.findings.add(candidate, instance.attribute("json", instance.at), instance.only_if)
                 self.trace(candidate, reference.module, attributes_of(instance.block))
 
     def read_locals(self, module: Module) -> None:
@@ -194,10 +201,7 @@ def _is_inline(block: Block) -> bool:
 
 
 def _names_principals(document: Block) -> bool:
-    statements = (
-        inner for block in document.blocks for inner in (block.blocks if block.type == "dynamic" else [block])
-    )
-    return any(inner.type == "principals" for statement in statements for inner in statement.blocks)
+    return any(inner.type == "principals" for statement in document.blocks for inner in statement.blocks)
 
 
 def _is_document(value: Value) -> bool:

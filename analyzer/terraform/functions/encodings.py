@@ -9,16 +9,23 @@ from analyzer.partial import PLACEHOLDER, Encoded, Unknown, Value, encoded, from
 from analyzer.terraform.functions.registry import Site, UndecidedError, function
 from analyzer.terraform.values import EvaluationError, Lazy
 
+_scalar_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def json_text(site: Site, value: Value) -> str:
     """An unknown that need not be a string is a placeholder without quotes."""
     if isinstance(value, dict):
-        return "{" + ",".join(f"{json_text(site, key)}:{json_text(site, value[key])}" for key in sorted(value)) + "}"
+        if id(value) not in site.run.json_texts:
+            pairs = (f"{json_text(site, key)}:{json_text(site, value[key])}" for key in sorted(value))
+            text = "{" + ",".join(pairs) + "}"
+            site.run.allow(len(text), site.at)
+            site.run.json_texts[id(value)] = text, value
+        return site.run.json_texts[id(value)][0]
     if isinstance(value, list):
         return "[" + ",".join(json_text(site, item) for item in value) + "]"
     if isinstance(value, Unknown | Lazy):
         return site.run.string(value if isinstance(value, Unknown) else Unknown(value.address, site.at))
-    return json.dumps(site.run.string(value) if isinstance(value, str) else value, ensure_ascii=False)
+    return _scalar_json(site.run.string(value) if isinstance(value, str) else value)
 
 
 @function("jsonencode", needs="nothing")
