@@ -177,7 +177,7 @@ class WholeProgram(Calls):
         """Tie the setting to the place that takes its value. False if the call does more, or nothing is known."""
         model, instance = called.behaviour.setting, invocation.instance
         writer = Writer(instance, call, None)
-        if model is None or model.source in ("env", "lookup") or called.name.endswith("Func"):
+        if model is None or model.source in ("env", "lookup") or called.name in ("Func", "BoolFunc"):
             return False
         if model.target is None:
             place = self.cell(instance, call.callee, None)
