@@ -67,11 +67,15 @@ class Program:
     @cached_property
     def supplied_modules(self) -> dict[str, str | None]:
         """The modules of `--follow`, each with its URL or directory if one was given."""
-        pairs = (option.partition("=") for option in self.selection.follow)
+        pairs = [option.partition("=") for option in self.selection.follow]
+        if any(not module or ":" in module for module, _, _ in pairs):
+            raise CallpathError("--follow takes a module's path first", "write --follow MODULE or --follow MODULE=URL")
         return {module: os.path.expanduser(place) or None for module, _, place in pairs}
 
     def resolve(self, version: str) -> Revision | str:
         """A revision of the repository, or a directory."""
+        if "://" in version:
+            raise CallpathError("a URL is not a version", "give it as --repo URL, with a tag, branch or commit")
         if is_range(version):
             raise CallpathError(f"{version} is a range, where one version is needed")
         return version if is_directory(version) else self.versions.resolve(version)

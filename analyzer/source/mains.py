@@ -13,6 +13,7 @@ _HEADER = re.compile(
     rb"(?:\xef\xbb\xbf)?(?P<comments>(?:\s++|//[^\n]*+|/\*.*?\*/)*+)package\s+(?P<name>\w+)", re.DOTALL
 )
 _NEVER_BUILT = re.compile(rb"^//(?:go:build| ?\+build) +(?:ignore|tools|generate|mage)\s*$", re.MULTILINE)
+_FUNC_MAIN = re.compile(rb"\bfunc\s+main\s*\(")
 # By convention, programs below these directories serve a project's developers and are not what it ships.
 _AUXILIARY = frozenset(["doc", "docs", "e2e", "example", "examples", "hack", "scripts", "test", "tests", "tools"])
 _LISTED = 20
@@ -58,15 +59,15 @@ def is_go_source(path: str) -> bool:
 
 def is_main_package(tree: FileTree, directory: str) -> bool:
     """One file of another package settles it, so most directories cost one read."""
-    is_main = False
     for path in filter(is_go_source, tree.files(directory)):
-        header = _HEADER.match(tree.read(path))
+        header = _HEADER.match(data := tree.read(path))
         if not header or _NEVER_BUILT.search(header["comments"]):
             continue
-        is_main = header["name"] == b"main"
-        if not is_main or b"build " not in header["comments"]:
+        if header["name"] == b"main" and _FUNC_MAIN.search(data):
+            return True
+        if header["name"] != b"main" and b"build " not in header["comments"]:
             break
-    return is_main
+    return False
 
 
 def _is_searched(directory: str) -> bool:

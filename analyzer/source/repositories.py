@@ -8,7 +8,7 @@ from analyzer.errors import CallpathError, TransientError
 from analyzer.source.cache import Cache
 from analyzer.source.commands import local_git
 from analyzer.source.repository import Repository
-from analyzer.source.urls import is_url, web_address, without_credentials
+from analyzer.source.urls import is_url, repository_of_module, web_address, without_credentials
 
 
 class Repositories:
@@ -21,7 +21,9 @@ class Repositories:
         if place not in self._open:
             if place.startswith("-") or not place.isprintable() or not place:
                 raise CallpathError(f'"{without_credentials(place)}" is not a URL or a directory')
-            self._open[place] = self._at_url(place) if is_url(place) else _in_directory(place)
+            like_a_module = repository_of_module(place) and not os.path.exists(place)
+            url = f"https://{place}" if like_a_module else place
+            self._open[place] = self._at_url(url) if is_url(url) else _in_directory(place)
         return self._open[place]
 
     def close(self) -> None:

@@ -125,10 +125,10 @@ def test_a_read_only_cache_is_read_and_not_written(repo, cache, monkeypatch):
     assert snapshot(cache / "repositories") == before
 
 
-@pytest.mark.parametrize("suffix", ["", ".git"])
-def test_a_rewritten_url_is_read_in_place(repo, cache, suffix):
+@pytest.mark.parametrize("spelling", ["https://github.com/o/app", "https://github.com/o/app.git", "github.com/o/app"])
+def test_a_rewritten_url_is_read_in_place(repo, cache, spelling):
     url, before = repo.stand_in_for("https://github.com/o/app"), snapshot(repo.path)
-    with open_workspace("v1.0.0", repo=url + suffix, offline=True) as (workspace, _):
+    with open_workspace("v1.0.0", repo=spelling, offline=True) as (workspace, _):
         assert workspace.tree.location("main.go", 1).url == f"{url}/blob/{workspace.source.commit}/main.go#L1"
     assert snapshot(repo.path) == before
     assert not (cache / "repositories").exists()

@@ -70,6 +70,7 @@ def test_the_one_shipped_main_is_found(opened):
         "svc/testdata/main.go": EMPTY_MAIN,
         "svc/_old/main.go": EMPTY_MAIN,
         "svc/p/gen.go": "//go:build ignore\n\n" + EMPTY_MAIN,
+        "svc/doc.go": "package main\n",
         "svc/q/a_test.go": EMPTY_MAIN,
         "svc/r/a.go": "/*\npackage main\n*/\npackage r\n",
     }
