@@ -144,7 +144,7 @@ def _value_for(setting: Setting, rule: Rule) -> Sequence[Expression] | None:
 
 def _paths_for(setting: Setting, parent: Setting | None, rule: Rule) -> list[tuple[str, ...]]:
     own = _value_for(setting, rule)
-    if own and len(own) == 1:
+    if own and len(own) == 1 and not any(call.op == "unknown" for call in calls_in(own)):
         return [path for path in _paths_in(own) if path]
     pieces = _value_for(parent, rule) if parent else None
     if not pieces or not setting.entry_of:

@@ -98,6 +98,8 @@ class _Loader:
     def _sort(self, file: File) -> None:
         name = str(file.path)
         text = read_text(file.path)
+        if not file.named and "templates" in file.path.parts and "{{" in text and not self._is_mentioned(text):
+            return
         values = parse_documents(text, name)
         # Comments alone are values that change nothing. A blank file may be a failed export, and says nothing.
         if file.named and text.strip() and not values:
@@ -108,6 +110,10 @@ class _Loader:
                     self._objects.append(document)
                 else:
                     self._plain.setdefault(name, []).append(document)
+
+    def _is_mentioned(self, text: str) -> bool:
+        """Whether another chart's template, which is not YAML until it is rendered, could matter here."""
+        return any(name in text for name in (self._manifest.source.target or "", *self._manifest.kinds))
 
     def processes(self, sets: Sequence[str], assume_defaults: bool) -> list[Process]:
         chart = self._manifest.chart

@@ -157,7 +157,7 @@ def _combined(truth: Truth, verdicts: Sequence[Verdict], blockers: Sequence[tupl
     if truth:
         return Verdict(True)
     if truth is None:
-        atoms = {_identity(each.atom): each for verdict in verdicts for each in verdict.open}
+        atoms = {identity(each.atom): each for verdict in verdicts for each in verdict.open}
         return Verdict(None, open=tuple(atoms.values()))
     assumptions = {each.name: each for verdict in verdicts for each in verdict.assumptions}
     return Verdict(False, _smallest(blockers), assumptions=tuple(assumptions.values()))
@@ -165,11 +165,12 @@ def _combined(truth: Truth, verdicts: Sequence[Verdict], blockers: Sequence[tupl
 
 def _smallest(terms: Iterable[tuple[Atom, ...]]) -> tuple[tuple[Atom, ...], ...]:
     """The terms without repeats, and without those that ask for more than another does."""
-    unique = {frozenset(atoms): tuple(atoms.values()) for atoms in ({_identity(a): a for a in term} for term in terms)}
+    unique = {frozenset(atoms): tuple(atoms.values()) for atoms in ({identity(a): a for a in term} for term in terms)}
     return tuple(term for identities, term in unique.items() if not any(other < identities for other in unique))
 
 
-def _identity(atom: Atom) -> tuple[object, ...]:
+def identity(atom: Atom) -> tuple[object, ...]:
+    """What an atom tests, without the lines that test it."""
     return atom.subject, atom.test, atom.value, atom.negated
 
 

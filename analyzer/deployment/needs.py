@@ -1,11 +1,12 @@
 """Which of a manifest's actions one deployment needs."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from analyzer.deployment.model import Deployment, Verdict, either
+from analyzer.deployment.model import Deployment, Verdict, either, identity
 from analyzer.manifest.gate import Atom, Gate
 from analyzer.manifest.model import EFFECTS, Action, Denial, Implication, Manifest, Use
 from analyzer.manifest.wording import gate_text
@@ -19,6 +20,8 @@ class Switch(Struct, frozen=True):
     """The atoms that fail today."""
     uses: tuple[Use, ...]
     """The calls that would then fail, worst effect first: the action's own, or those that imply it."""
+    provided: tuple[Atom, ...] = ()
+    """The rest of the worst call's gate: atoms that hold already, or may."""
 
 
 class Need(Struct, frozen=True):
@@ -46,6 +49,14 @@ class Need(Struct, frozen=True):
         return self.failing[0].on_denied if self.failing else None
 
 
+class _Cause(NamedTuple):
+    """A use or an implication, with the calls that fail if it is denied."""
+
+    verdict: Verdict
+    gate: Gate
+    calls: list[Use]
+
+
 def needs(manifest: Manifest, deployment: Deployment) -> dict[str, Need]:
     """A verdict for every action of the manifest, by name."""
     return {name: _need(name, action, manifest, deployment) for name, action in sorted(manifest.actions.items())}
@@ -54,9 +65,14 @@ def needs(manifest: Manifest, deployment: Deployment) -> dict[str, Need]:
 def _need(name: str, action: Action, manifest: Manifest, deployment: Deployment) -> Need:
     uses = [(deployment.evaluate(use.gate), use) for use in action.uses]
     implications = [(deployment.evaluate(each.gate), each) for each in action.implied_by]
-    causes = [(verdict, [use]) for verdict, use in uses]
-    causes += [(verdict, _implying(each, manifest, deployment, verdict)) for verdict, each in implications]
-    overall = either(verdict for verdict, _ in causes) if causes else deployment.evaluate(action.gate)
+    causes = [_Cause(verdict, use.gate, [use]) for verdict, use in uses]
+    causes += [
+        _Cause(verdict, each.gate, _implying(each, manifest, deployment, verdict)) for verdict, each in implications
+    ]
+    overall = either(cause.verdict for cause in causes) if causes else deployment.evaluate(action.gate)
+    if overall.holds is None and (whole := deployment.evaluate(action.gate)).holds is None:
+        # The action's own gate is minimised, so it leaves out what only decides which root makes the call.
+        overall = whole
     holding = (term for term in action.gate.any_of if deployment.evaluate(Gate("", (term,))).holds)
     return Need(
         action=name,
@@ -65,8 +81,10 @@ def _need(name: str, action: Action, manifest: Manifest, deployment: Deployment)
         because=min(holding, key=len, default=()),
         uses=_worst_first(use for verdict, use in uses if verdict.possible),
         implied_by=tuple(each for verdict, each in implications if verdict.possible),
-        failing=_worst_first(use for verdict, calls in causes if verdict.possible == overall.possible for use in calls),
-        switches=() if overall.possible else _switches(causes, manifest),
+        failing=_worst_first(
+            use for verdict, _, calls in causes if verdict.possible == overall.possible for use in calls
+        ),
+        switches=() if overall.possible else _switches(causes, deployment),
     )
 
 
@@ -76,14 +94,37 @@ def _implying(implication: Implication, manifest: Manifest, deployment: Deployme
     return [use for use in calls if not verdict.possible or deployment.evaluate(use.gate).possible]
 
 
-def _switches(causes: list[tuple[Verdict, list[Use]]], manifest: Manifest) -> tuple[Switch, ...]:
-    switches: dict[str, Switch] = {}
-    for verdict, calls in causes:
-        if verdict.blockers:
-            text = gate_text(verdict.blockers, manifest.settings)
-            earlier = switches[text].uses if text in switches else ()
-            switches[text] = Switch(text, verdict.blockers, _worst_first([*earlier, *calls]))
-    return tuple(sorted(switches.values(), key=lambda switch: min(map(_rank, switch.uses), default=len(EFFECTS))))
+def _switches(causes: Sequence[_Cause], deployment: Deployment) -> tuple[Switch, ...]:
+    """One for each change. A change that asks for more than another, and breaks nothing worse, joins that one."""
+    settings = deployment.manifest.settings
+    blocked = [cause for cause in causes if cause.verdict.blockers]
+    blocked.sort(key=lambda cause: (min(map(_rank, cause.calls), default=len(EFFECTS)), _shortest(cause)))
+    switches: list[Switch] = []
+    for verdict, gate, calls in blocked:
+        wider = next((i for i, switch in enumerate(switches) if _implies(verdict.blockers, switch.any_of)), None)
+        if wider is None:
+            provided = _already_true(gate, deployment)
+            text = gate_text(verdict.blockers, settings)
+            switches.append(Switch(text, verdict.blockers, _worst_first(calls), provided))
+        else:
+            switches[wider] = replace(switches[wider], uses=_worst_first([*switches[wider].uses, *calls]))
+    return tuple(switches)
+
+
+def _shortest(cause: _Cause) -> tuple[int, int]:
+    """Orders wider changes first."""
+    return min(map(len, cause.verdict.blockers)), -len(cause.verdict.blockers)
+
+
+def _implies(narrow: Sequence[Sequence[Atom]], wide: Sequence[Sequence[Atom]]) -> bool:
+    wanted = [set(map(identity, term)) for term in wide]
+    return all(any(each <= set(map(identity, term)) for each in wanted) for term in narrow)
+
+
+def _already_true(gate: Gate, deployment: Deployment) -> tuple[Atom, ...]:
+    first, *others = gate.any_of
+    shared = (atom for atom in first if all(identity(atom) in map(identity, term) for term in others))
+    return tuple(atom for atom in shared if deployment.evaluate(Gate("", ((atom,),))).possible)
 
 
 def _worst_first(uses: Iterable[Use]) -> tuple[Use, ...]:

@@ -74,7 +74,12 @@ def _use_json(use: Use) -> dict[str, object]:
 def needs_markdown(deployment: Deployment, found: Mapping[str, Need]) -> str:
     view = _view(deployment, found)
     return render_template(
-        "needs.md.j2", view=view, deployment=deployment, manifest=deployment.manifest, failure=_failure
+        "needs.md.j2",
+        view=view,
+        deployment=deployment,
+        manifest=deployment.manifest,
+        failure=_failure,
+        gate_text=gate_text,
     )
 
 
@@ -105,7 +110,8 @@ def _view(deployment: Deployment, found: Mapping[str, Need]) -> View:
         if need.needed:
             rows[need.need].append(Row(need.action, next(iter(need.failing), None), _why(need, manifest)))
     latent = [need for need in found.values() if not need.needed]
-    program = " ".join(filter(None, (source.target or source.main, source.ref)))
+    name, ref = source.target or source.main, source.ref or ""
+    program = ref if ref.startswith(name) else f"{name} {ref}".strip()
     counts = f"{len(rows['required'])} required, {len(rows['depends'])} depending on what was not given"
     counts = counts if rows["depends"] else counts.partition(",")[0]
     title = f"{program}: {counts}, {len(latent)} latent"
@@ -136,17 +142,20 @@ def _why(need: Need, manifest: Manifest) -> str:
 
 
 def _open_subjects(need: Need, manifest: Manifest) -> dict[str, str]:
-    return {subject_text(each.atom.subject, manifest.settings): each.why for each in need.verdict.open}
+    subjects = {subject_text(each.atom.subject, manifest.settings): each.why for each in need.verdict.open}
+    inside = tuple(subject + step for subject in subjects for step in ".[")
+    return {subject: why for subject, why in subjects.items() if not subject.startswith(inside)}
 
 
 def _latent(need: Need, manifest: Manifest) -> Iterator[tuple[str, str]]:
     for index, switch in enumerate(need.switches):
         yield "or once" if index else "needed once", switch.text
+        if switch.provided:
+            yield "while", gate_text([switch.provided], manifest.settings)
         if switch.uses:
             yield "if denied", f"{_failure(switch)} ({switch.uses[0].on_denied.at})"
-    gate = manifest.actions[need.action].gate.text
-    if [gate] != [switch.text for switch in need.switches]:
-        yield "whole gate", gate
+    if not need.switches:
+        yield "needed", "never, in this version"
     for assumption in need.verdict.assumptions:
         yield "assuming", assumption.reason
 

@@ -25,9 +25,8 @@ Depends (1)
 Latent (2)
   ec2:DescribeCapacityReservations
     needed once  Machine.spec.reservations is set
+    while        settings.featureGates.reserved is true
     if denied    not-ready: Machine never reaches Reserved (main.go:40)
-    whole gate   Claim.metadata.labels.reservation is set or (Machine.spec.reservations is set and
-                 settings.featureGates.reserved is true)
     assuming     Only a Machine with reservations makes a reserved Claim.
   sqs:ReceiveMessage
     needed once  settings.queue is set

@@ -35,6 +35,13 @@ def test_a_directory_is_read_at_any_depth_without_hidden_or_other_files(deploy):
     assert deploy(files=texts, paths=["d"]).evaluate(ROLE).holds is False
 
 
+def test_another_charts_templates_are_passed_over_unless_they_name_a_kind(deploy):
+    texts = {"d/m.yaml": WITHOUT, "d/other/templates/role.yaml": "{{- if .Values.x }}\nkind: Role\n{{- end }}"}
+    assert deploy(files=texts, paths=["d"]).evaluate(ROLE).holds is False
+    with pytest.raises(CallpathError, match=r"templates/m\.yaml:1"):
+        deploy(files={"d/other/templates/m.yaml": f"{{{{- if .Values.x }}}}\n{WITH}"}, paths=["d"])
+
+
 def test_a_link_out_of_a_directory_is_not_followed(deploy, write):
     write({"secret.yaml": "settings: {queue: q}", "d/m.yaml": WITHOUT})
     os.symlink("../secret.yaml", "d/values.yaml")
