@@ -28,6 +28,12 @@ _INTEGER = re.compile(
     r"[-+]?(?:(?P<octal>0[0-7]{1,21})|0|[1-9][0-9]{0,19}|0x[0-9a-fA-F]{1,16}|0o[0-7]{1,21}|0b[01]{1,64})"
 )
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]{1,2})?")
+_YAML_HINTS = {
+    "```": "remove the Markdown fence (```)",
+    "\xa0": "replace the no-break spaces (U+00A0) with plain ones",
+    "{{": "if this is a template ({{ ... }}), render it first",
+    "\t": "indent with spaces, not tabs",
+}
 _WORDS = {
     spelling: value
     for value, words in ((True, "y yes true on"), (False, "n no false off"), (None, "~ null "))
@@ -201,8 +207,7 @@ class _Builder:
 
     def _put(self, mapping: Map, key: _Value, item: _Value) -> None:
         if isinstance(key.value, Map | Seq | Tagged):
-            hint = "if this is a template ({{ ... }}), render it first"
-            raise CallpathError(f"{self.name}:{key.line}: a key must be plain text", hint)
+            raise CallpathError(f"{self.name}:{key.line}: a key must be plain text", _YAML_HINTS["{{"])
         if key.value is _MERGE:
             self._merge(mapping, item)
             return
@@ -257,10 +262,16 @@ def _yaml_events(text: str, builder: _Builder, first_line: int) -> Iterator[tupl
             yield type(event).__name__, event
     except yaml.MarkedYAMLError as error:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
-        raise builder.error(line, f"not valid YAML: {error.problem} {error.context or ''}".rstrip()) from None
+        message = f"{builder.name}:{line}: not valid YAML: {error.problem} {error.context or ''}".rstrip()
+        raise CallpathError(message, _yaml_hint(text.split("\n")[: line - first_line + 1][-2:])) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.encode(errors="replace").count(b"\n", 0, error.position)
         raise builder.error(line, f"not valid YAML: {error.reason}") from None
+
+
+def _yaml_hint(lines: list[str]) -> str | None:
+    """What pasting or templating left at the error, or on the line before it."""
+    return next((hint for sign, hint in _YAML_HINTS.items() if any(sign in line for line in lines)), None)
 
 
 def _scalar(event: Any, is_key: bool) -> Any:

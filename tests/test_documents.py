@@ -77,6 +77,15 @@ def test_bad_input_is_refused_with_its_cause(name, text, message):
     assert message in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"), [("```yaml\na: 1", "fence"), ("a:\xa01\nb: 2", "no-break"), ("a:\n\tb: 1", "tabs")]
+)
+def test_what_pasting_leaves_is_named(text, cause):
+    with pytest.raises(CallpathError) as caught:
+        parse_documents(text, "f")
+    assert cause in caught.value.hint
+
+
 def test_unreadable_files(tmp_path, monkeypatch):
     path = tmp_path / "f"
     with pytest.raises(CallpathError, match="cannot read"):

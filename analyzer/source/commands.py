@@ -12,8 +12,10 @@ from analyzer.source.urls import scrub, without_credentials
 
 SILENCE_SECONDS = 30
 
-# A partial clone would otherwise fetch what it lacks, one blob at a time, and write it into a user's repository.
-LOCAL_ONLY = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_NO_REPLACE_OBJECTS": "1"}
+# A partial clone would otherwise fetch what it lacks by itself: one blob at a time, into a user's repository, and,
+# from a shallow remote, in an endless recursion.
+_NO_LAZY_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
+LOCAL_ONLY = _NO_LAZY_FETCH | {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_REPLACE_OBJECTS": "1"}
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -43,7 +45,7 @@ def remote_git(git_dir: Path | None, url: str, *arguments: str, stdin: bytes = b
     config = {"core.hooksPath": os.devnull, "gc.auto": "0", "maintenance.auto": "false", "protocol.ext.allow": "never"}
     if public != url:
         config[f"url.{url}.insteadOf"] = public
-    process = _start(git_dir, arguments, _NO_PROMPTS | _as_environment(config))
+    process = _start(git_dir, arguments, _NO_LAZY_FETCH | _NO_PROMPTS | _as_environment(config))
     try:
         output, complaint = _wait_while_it_talks(process, stdin, patience)
     except subprocess.TimeoutExpired:

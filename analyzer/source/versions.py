@@ -93,7 +93,7 @@ class Versions:
         if os.path.isdir(name):
             return f"to analyse that directory, write ./{name}"
         if self._repository.is_shallow():
-            return "this is a shallow clone: run `git fetch --unshallow --tags` in it"
+            return "it is a shallow clone: run `git fetch --unshallow --tags` there"
         wanted = parse_version(bare)
         if wanted and self._versions:
             closest = min(self._versions, key=lambda tag: _distance(wanted, self._versions[tag]))

@@ -149,13 +149,15 @@ def test_a_users_partial_clone_is_never_fetched_into(repo, tmp_path):
     assert snapshot(tmp_path / "partial") == before
 
 
-def test_a_shallow_clone(repo, tmp_path):
+def test_a_shallow_clone(repo, tmp_path, monkeypatch):
     git(tmp_path, "clone", "--depth=1", repo.url, "shallow")
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
     for place in (tmp_path / "shallow", (tmp_path / "shallow").as_uri()):
         assert main_go("v1.1.0", place) == calling("DescribeSubnets")
     with pytest.raises(CallpathError) as caught:
         main_go("v1.0.0", tmp_path / "shallow")
     assert "--unshallow" in caught.value.hint
+    assert "git fetch" not in (tmp_path / "trace").read_text()
 
 
 def test_a_linked_work_tree_and_a_hooks_environment(repo, make_repo, tmp_path, monkeypatch):
