@@ -1,12 +1,16 @@
 """Attributes that providers compute, where they follow from the arguments."""
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from analyzer.partial import ACCOUNT, DNS_SUFFIX, PARTITION, REGION, Either, Unknown, Value, is_known, place_of, placed
 from analyzer.terraform.blocks import Instance
 from analyzer.terraform.file_functions import render_template
 from analyzer.terraform.syntax import parse_template
 from analyzer.terraform.values import EvaluationError
+
+if TYPE_CHECKING:
+    from analyzer.terraform.module import Module
 
 Computed = Mapping[tuple[str, str], Callable[[Instance], Value]]
 """By type (`aws_sqs_queue`, `data.aws_region`) and attribute."""
@@ -35,7 +39,19 @@ def _deployment(instance: Instance, name: str) -> str:
         )
         if not isinstance(of_roles, list) or provider not in of_roles:
             name = f"{provider.name}.{name}"
+    if name == REGION:
+        return _default_region(module) or module.run.string(Unknown(name, instance.at))
     return module.run.string(Unknown(name, instance.at))
+
+
+def _default_region(module: "Module") -> str | None:
+    """The region of the nearest `provider "aws"` block, if it is known."""
+    while "provider.aws" not in module.declarations.blocks:
+        if not module.call or "providers" in module.call.block.attributes:
+            return None
+        module = module.call.module
+    regions = (_string(entry.value, "region") for entry in module.expand("provider.aws"))
+    return next((region for region in regions if is_known(region)), None)
 
 
 def _name(instance: Instance) -> str:

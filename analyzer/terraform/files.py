@@ -87,7 +87,8 @@ class Tree:
     def declarations(self, directory: Path) -> Declarations:
         if directory not in self._declarations:
             found = Declarations({}, {})
-            for path in sorted(source_files(directory), key=_is_override):
+            named = [self._named] if self._named and self._named.parent == directory else []
+            for path in sorted(dict.fromkeys((*source_files(directory), *named)), key=_is_override):
                 if not self.holds(path):
                     self.skipped.append(path)
                 elif self.is_file(path):
@@ -120,6 +121,8 @@ def _declare(found: Declarations, block: Block, override: bool, named: str) -> N
         for name, attribute in block.attributes.items():
             if name not in found.locals or override or _replaces(attribute, found.locals[name], f"local.{name}", named):
                 found.locals[name] = attribute
+    elif block.type == "provider" and "alias" not in block.attributes:
+        found.blocks[".".join(("provider", *block.labels))] = block
     elif block.type in _PREFIXES and len(block.labels) == (2 if block.type in ("resource", "data") else 1):
         address = ".".join((*_PREFIXES[block.type], *block.labels))
         earlier = found.blocks.get(address)

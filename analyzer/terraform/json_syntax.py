@@ -11,7 +11,7 @@ from analyzer.terraform import nodes
 from analyzer.terraform.nodes import Node
 from analyzer.terraform.syntax import Attribute, Block, parse_expression, parse_template
 
-_LABELS = {"resource": 2, "data": 2, "variable": 1, "module": 1, "output": 1, "dynamic": 1}
+_LABELS = {"resource": 2, "data": 2, "variable": 1, "module": 1, "output": 1, "provider": 1, "dynamic": 1}
 _BARE_EXPRESSIONS = {("variable", "type"), ("resource", "provider"), ("data", "provider"), ("dynamic", "iterator")}
 _COMMENT = "//"
 

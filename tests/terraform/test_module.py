@@ -89,6 +89,11 @@ def test_arns_follow_from_names(value):
     )
 
 
+def test_the_region_is_the_default_providers(value):
+    providers = 'provider "aws" { region = "here" }\nprovider "aws" {\n alias = "b"\n region = "there"\n}\n'
+    assert value("data.aws_region.r.name", providers + 'data "aws_region" "r" {}') == "here"
+
+
 def test_another_providers_region_is_not_the_deployments(value):
     assert value("data.aws_region.r.name", 'data "aws_region" "r" { provider = aws.other }') == "${aws.other.region}"
 

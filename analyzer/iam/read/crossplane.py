@@ -108,7 +108,7 @@ class _Index:
 
 def _unpack(document: Value, at: Location, findings: Findings) -> Iterator[_Resource]:
     at, spec = place_of(document, at), section(document, "spec")
-    if document.get("kind") != "Composition":
+    if document.get("kind") != "Composition" and "compositeTypeRef" not in spec:
         if isinstance(document.get("items"), list):
             yield from (each for item in document["items"] if is_resource(item) for each in _unpack(item, at, findings))
         else:
@@ -143,8 +143,10 @@ def _patched(manifest: Value, patch: dict[str, Value], placeholders: Placeholder
         return placeholders.of(Unknown(REGION if path.endswith(".region") else path, place_of(source, at)))
 
     kind = str(patch.get("type", "FromCompositeFieldPath"))
-    if not kind.startswith(("From", "CombineFrom")):
+    if kind.startswith(("To", "CombineTo")):
         return manifest
+    if not kind.startswith(("From", "CombineFrom")):
+        raise CallpathError(f'{at}: Crossplane has no patch of type "{kind}" here')
     if combine := section(patch, "combine"):
         value = _printf(section(combine, "string").get("fmt"), list(map(field, mappings(combine.get("variables")))), at)
     else:

@@ -22,19 +22,21 @@ _TEMPLATES = (".tpl", ".tftpl", ".tmpl")
 _SEARCHED = (".json", ".yaml", ".yml", ".template", "policy", *_TEMPLATES)
 _JSON_START = re.compile(r'\s*+(?:\{\s*+"|\[\s*+\{\s*+")')
 _TERRAFORM_TEMPLATE = re.compile(r'%\{|\$\$\{|\$\{[^{}\n]{0,200}?[("\[?]')
+_TERRAFORM_BLOCK = re.compile(r'^(?:resource|data) "aws_iam_', re.MULTILINE)
 _OTHER_ENGINE = re.compile(r"\{\{|\{%|<%")
 
 
 def read_path(path: Path, findings: Findings) -> None:
     if path.is_dir():
         _read_directory(path, findings)
-    elif path.name.endswith(_TERRAFORM):
+        return
+    text = read_text(path)
+    if path.name.lower().endswith(_TERRAFORM) or _TERRAFORM_BLOCK.search(text):
         from analyzer.iam.read.terraform import read_module
 
-        read_text(path)
         read_module(path, findings)
     else:
-        read_file(read_text(path), str(path), findings)
+        read_file(text, str(path), findings)
 
 
 def read_file(text: str, file: str, findings: Findings, *, spell_arns: bool = True) -> None:
@@ -60,7 +62,7 @@ def read_file(text: str, file: str, findings: Findings, *, spell_arns: bool = Tr
 
 
 def _parse(text: str, at: Location, findings: Findings) -> list[Value]:
-    is_json = bool(_JSON_START.match(text))
+    is_json = bool(_JSON_START.match(text)) or at.file.lower().endswith(".json")
     is_template_file = at.file.endswith(_TEMPLATES) and "Fn::" not in text and "{{" not in text
     if is_json and is_template_file and _TERRAFORM_TEMPLATE.search(text):
         return [_rendered(text, at, findings)]

@@ -89,6 +89,8 @@ def _family(candidate: Candidate, program: str | None, needed: Collection[str]) 
     stem, word, _ = title.partition("controller")
     if stem and word and (mentions(stem, program) or not needed):
         return program or stem
+    if program and title.removesuffix("policy") == _letters(program):
+        return program
     patterns = granted([candidate])
     if needed and 2 * sum(bool(covered([pattern], needed)) for pattern in patterns) <= len(patterns):
         # Whatever its name, a policy that grants mostly other things is for something else.

@@ -47,6 +47,7 @@ def test_unrelated_policies_are_listed_and_not_merged(read):
             policy("scaler_1", "ec2:A") + policy("scaler_2", "sqs:D") + policy("scaler_node", "ecr:X"),
             ["ec2:A", "sqs:D"],
         ),
+        (policy("scaler_1", *NEEDED) + policy("scaler_2", "newer:X"), [*NEEDED[:3], "newer:X", "sqs:D"]),
         (policy("p1", "ec2:A", "ec2:B") + policy("p2", "route53:X"), ["ec2:A", "ec2:B"]),
     ],
 )

@@ -66,6 +66,11 @@ def test_a_policy_that_the_composite_supplies_is_unknown(read):
     assert (policies.granted, policies.statements[1].actions.more) == (["a:c"], Unknown("spec.document"))
 
 
+def test_a_misspelt_patch_type_is_an_error(read):
+    with pytest.raises(CallpathError, match=r'c.yaml:9: .* type "combineFromComposite"'):
+        read({"c.yaml": COMPOSITION.replace("CombineFrom", "combineFrom")})
+
+
 def test_a_templating_function_is_refused(read):
     source = COMPOSITION[: COMPOSITION.index("patchSets")] + "inline: {template: 'Statement: {{ .x }}'}\n"
     with pytest.raises(CallpathError) as raised:

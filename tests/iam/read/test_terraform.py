@@ -162,6 +162,13 @@ def test_a_document_that_is_passed_to_an_unseen_module(read, source, unevaluated
     assert (policies.granted, len(policies.unevaluated)) == (["a:b"], unevaluated)
 
 
+@pytest.mark.parametrize("name", ["MAIN.TF", "main.tf.txt"])
+def test_a_named_file_is_read_whatever_its_name_or_encoding(read, name):
+    source = managed("<<-EOT\n" + TEXT % '"é"' + "EOT").replace("\n", "\r\n")
+    (found,) = read({name: source.encode("utf-8-sig")}).statements
+    assert (found.at.line, found.resources.items) == (4, (("é",),))
+
+
 def test_a_policy_in_a_local(read):
     assert read({"a.tf": "locals {\n p = <<E\n" + TEXT % '"*"' + "E\n}"}).granted == ["a:b"]
 
