@@ -27,7 +27,7 @@ from analyzer.gates.values import (
 )
 from analyzer.golang import ir
 from analyzer.golang.program import Foreign, Global
-from analyzer.golang.types import ERROR_TYPE, Type
+from analyzer.golang.types import Type
 from analyzer.graph import sdk
 from analyzer.graph.callgraph import CallGraph
 from analyzer.graph.library import behaviour
@@ -228,7 +228,7 @@ class DenialEvaluator(Helpers):
         invocation = frame.instance.invocations.get(call)
         for edge in invocation.edges.values() if invocation else ():
             types = edge.callee.body.result_types
-            if not edge.library and index < len(types) and _is_error(edge.callee.file.type(types[index])):
+            if not edge.library and index < len(types) and edge.callee.file.type(types[index]).is_error:
                 return self.as_error(value, self.given(frame, call) if UNKNOWN in value else [])
         return value
 
@@ -303,7 +303,3 @@ class DenialEvaluator(Helpers):
 
 
 _CLIENT_FAULT = Named("github.com/aws/smithy-go", "FaultClient")
-
-
-def _is_error(type_: Type) -> bool:
-    return type_ is ERROR_TYPE or "Error" in type_.pointee.methods

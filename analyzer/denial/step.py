@@ -21,7 +21,7 @@ from analyzer.gates.logic import FALSE, TRUE, Formula
 from analyzer.gates.values import ANYTHING, SOMETHING, UNKNOWN, Collection, Frame, Object, Value, constant
 from analyzer.golang import ir
 from analyzer.golang.program import Builtin
-from analyzer.golang.types import ERROR_TYPE, Type
+from analyzer.golang.types import Type
 from analyzer.graph.model import CONTENT, Invocation, Place
 from analyzer.manifest.location import Location
 
@@ -112,7 +112,7 @@ class Stepper:
         types = [instance.file.type(each) for each in instance.body.result_types]
         exits = [(each, evaluator.reached(frame, each.guard)) for each in instance.body.returns if each.order > order]
         exits = [(statement, when) for statement, when in exits if when is not FALSE]
-        failing = len(types) - 1 if types and (types[-1] is ERROR_TYPE or "Error" in types[-1].pointee.methods) else None
+        failing = len(types) - 1 if types and types[-1].is_error else None
         errors = {} if failing is None else self._errors(frame, exits, failing)
         for statement, when in exits:
             fails = Failure(evaluator.code) in errors.get(statement, ())

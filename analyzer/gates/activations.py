@@ -28,7 +28,7 @@ from analyzer.gates.values import (
 )
 from analyzer.golang import ir
 from analyzer.golang.program import Builtin
-from analyzer.golang.types import ERROR_TYPE, Type
+from analyzer.golang.types import Type
 from analyzer.graph.callgraph import CallGraph
 from analyzer.graph.calls import COPYING_METHODS
 from analyzer.graph.model import Edge, Func, Instance, LibraryCall
@@ -154,8 +154,6 @@ class Activations(Memory):
         wanted = edge.subjects[-1].type
 
         def select(each: Hashable) -> Value:
-            if type(each) is Pointer and wanted.kind == "struct":
-                return self.map(each.target(), select)
             if type(each) is Object and each.thing:
                 return {each: TRUE} if each.thing in edge.receiver.tokens else {}
             if type(each) is Input and each.type.pointee.kind == "struct":
@@ -164,7 +162,7 @@ class Activations(Memory):
                 return {None: TRUE} if edge.kind == "static" else {}
             return ANYTHING if wanted.changes_itself else {each: TRUE}
 
-        return self.map(value, select)
+        return self.map(self.without_pointers(value) if wanted.kind == "struct" else value, select)
 
     def _argument(self, frame: Frame, edge: Edge, index: int) -> Value:
         call, body = edge.origin.effect, edge.callee.body
@@ -216,7 +214,7 @@ class Activations(Memory):
 
     def wants(self, frame: Frame, call: ir.Call, type_: Type) -> bool:
         """Whether a result is worth following. Any call may fail, so an error is no gate."""
-        return type_ is not ERROR_TYPE and not type_.changes_itself
+        return not type_.is_error and not type_.changes_itself
 
     def returns(self, frame: Frame) -> list[ir.Return]:
         return frame.instance.body.returns

@@ -7,7 +7,7 @@ be true" and another for "may be false". Dropping a literal only widens a formul
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import and_
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from analyzer.manifest.gate import ANY_ELEMENT, Atom
 from analyzer.manifest.location import Location
 
 _MAX_TERMS = 48
+_REMEMBERED = 4096
 
 
 class Formula(NamedTuple):
@@ -43,14 +44,12 @@ class Logic:
         self._places: dict[tuple[int, Location], int] = {}
         self._exclusive = 0
         """The positive literals that contradict their negations: all but those about some element of a list."""
-        self._resources = 0
 
     def literal(self, atom: Atom, negated: bool, at: Location | None) -> Formula:
         number = self._numbers.setdefault(atom, len(self.atoms))
         if number == len(self.atoms):
             self.atoms.append(atom)
             self._exclusive |= (ANY_ELEMENT not in atom.subject.path) << 2 * number
-            self._resources |= (3 if atom.subject.kind else 0) << 2 * number
         if at and self._places.setdefault((number, at), len(self.evidence)) == len(self.evidence):
             self.evidence.append((number, at))
         return Formula(frozenset({1 << 2 * number + negated}), 1 << self._places[number, at] if at else 0)
@@ -60,35 +59,40 @@ class Logic:
             return right
         if right is TRUE or left is FALSE:
             return left
-        terms = {a | b for a in left.terms for b in right.terms}
-        possible = [term for term in terms if not term & term >> 1 & self._exclusive]
-        return _formula(possible, left, right)
+        return _formula(_product(left.terms, right.terms, self._exclusive), left, right)
 
     def either(self, left: Formula, right: Formula) -> Formula:
         if left is FALSE or right is TRUE or left is right:
             return right
         if right is FALSE or left is TRUE:
             return left
-        return _formula(left.terms | right.terms, left, right)
+        return _formula(_shortened(left.terms | right.terms), left, right)
 
     def any(self, formulas: Iterable[Formula]) -> Formula:
         return reduce(self.either, formulas, FALSE)
 
-    def of_settings(self, formula: Formula) -> Formula:
-        """The formula without what it says of resources."""
-        if not any(term & self._resources for term in formula.terms):
-            return formula
-        return _formula({term & ~self._resources for term in formula.terms}, formula, formula)
+
+_Terms = tuple[frozenset[int], bool]
+"""With whether they were widened."""
 
 
-def _formula(terms: Iterable[int], left: Formula, right: Formula) -> Formula:
-    kept = _reduced(terms)
-    widened = left.widened or right.widened
-    if len(kept) > _MAX_TERMS:
-        kept, widened = _widen(kept), True
-    if not widened and kept == [0]:
+def _formula(result: _Terms, left: Formula, right: Formula) -> Formula:
+    terms, widened = result[0], result[1] or left.widened or right.widened
+    if not widened and terms == TRUE.terms:
         return TRUE
-    return Formula(frozenset(kept), left.evidence | right.evidence, widened) if kept else FALSE
+    return Formula(terms, left.evidence | right.evidence, widened) if terms else FALSE
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _product(left: frozenset[int], right: frozenset[int], exclusive: int) -> _Terms:
+    terms = (a | b for a in left for b in right)
+    return _shortened(frozenset(term for term in terms if not term & term >> 1 & exclusive))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _shortened(terms: frozenset[int]) -> _Terms:
+    kept = _reduced(terms)
+    return frozenset(_widen(kept)), len(kept) > _MAX_TERMS
 
 
 def _reduced(terms: Iterable[int]) -> list[int]:

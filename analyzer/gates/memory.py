@@ -106,6 +106,8 @@ class Memory(Evaluator):
             made = self.open(token.parent)
             return {Code(token.code, made): self._made_when(made, token.code) if self.follows(token.parent) else TRUE}
         elif type(token) is Ref:
+            if any(type(each) is Thing and each.type.kind == "struct" for each in self.flow.read(token.place).tokens):
+                return {}  # The struct travels beside it.
             return {Pointer(partial(self._anywhere, token.place)): TRUE}
         elif type(token) is Thing and not token.type.methods:
             return {}
@@ -123,11 +125,9 @@ class Memory(Evaluator):
         return self.member(self.objects(frame, term.base), term.name)
 
     def member(self, value: Value, name: str) -> Value:
-        return self.map(value, partial(self._member, name))
+        return self.map(self.without_pointers(value), partial(self._member, name))
 
     def _member(self, name: str, each: Hashable) -> Value:
-        if type(each) is Pointer:
-            return self.member(each.target(), name)
         if each is None:
             return {}
         if type(each) is Object and each.type.kind == "foreign":
@@ -250,7 +250,7 @@ class Memory(Evaluator):
             return ANYTHING
         settings = {writer: self.bound(writer) for writer in list(place.writers)}
         bound = [value for value in settings.values() if value]
-        if place.type and place.type.changes_itself and not bound:
+        if place.type and place.type.changes_itself and all(value is None for value in settings.values()):
             return ANYTHING
         written = [self._written(writer, frame, maker) for writer, value in settings.items() if value is None]
         return self.union([*(bound or [initial()]), *written, ANYTHING if place.escaped else {}])

@@ -46,6 +46,7 @@ _AS_ATOM: dict[str, tuple[Test, bool]] = {
 }  # fmt: skip
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _MAX_ALTERNATIVES = 256
+_MAX_POINTERS = 2
 
 
 class Operators:
@@ -70,6 +71,17 @@ class Operators:
             ((each, when),) = value.items()
             return self.under(when, function(each))
         return self.union(self.under(when, function(each)) for each, when in value.items())
+
+    def without_pointers(self, value: Value, depth: int = _MAX_POINTERS) -> Value:
+        if not any(type(each) is Pointer for each in value):
+            return value
+
+        def follow(each: Hashable) -> Value:
+            if type(each) is not Pointer:
+                return {each: TRUE}
+            return self.without_pointers(each.target(), depth - 1) if depth else ANYTHING
+
+        return self.map(value, follow)
 
     def test(self, value: Value, function: Callable[[Any], Truth]) -> Truth:
         may_hold = may_fail = FALSE

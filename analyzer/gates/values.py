@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from enum import Enum
 from typing import NamedTuple
 
 from analyzer.gates.logic import TRUE, Formula
@@ -20,13 +19,14 @@ from analyzer.manifest.gate import Subject
 Value = dict[Hashable, Formula]
 
 
-class Vague(Enum):
-    UNKNOWN = "anything"
-    SOMETHING = "anything but nil"
-    ZERO = "the zero value of a type that is not known"
+@dataclass(slots=True, eq=False)
+class Vague:
+    meaning: str
 
 
-UNKNOWN, SOMETHING, ZERO = Vague.UNKNOWN, Vague.SOMETHING, Vague.ZERO
+UNKNOWN = Vague("anything")
+SOMETHING = Vague("anything but nil")
+ZERO = Vague("the zero value of a type that is not known")
 ANYTHING: Value = {UNKNOWN: TRUE}
 CONSTANTS = (str, bool, int, float)
 
@@ -53,10 +53,10 @@ class Frame:
     callees: dict[Edge, list[tuple[Frame, Formula]]] = field(default_factory=dict)
     closures: dict[Instance, Frame] = field(default_factory=dict)
 
-    def pinned(self, term: ir.Term, value: Value) -> Frame:
+    def pinned(self, term: ir.Term, value: Value, guards: dict[ir.Term, Formula]) -> Frame:
         return Frame(
             self.instance, self.argument, self.parent, self.depth, self.is_open, self.is_idle, self.origin or self,
-            self.used, {term: value},
+            self.used, {term: value}, guards,
         )  # fmt: skip
 
 

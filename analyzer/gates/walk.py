@@ -92,10 +92,12 @@ class Walk:
         term = call.callee if type(call) is ir.Call else None
         while isinstance(term, ir.Select | ir.Assert | ir.Deref | ir.Address):
             term = term.base
-        elements = self._evaluator.value(frame, term) if type(term) is ir.Element else {}
-        if term is None or len(elements) < 2:
+        if type(term) is not ir.Element or len(elements := self._evaluator.value(frame, term)) < 2:
             return [(frame, TRUE)]
-        return [(frame.pinned(term, {each: TRUE}), when) for each, when in elements.items()]
+        # An element's own condition says that the loop runs, so the way into the loop is not evaluated again.
+        entries = [it for it in ir.passed(call.guard) if type(it.test) is ir.Iterates and it.test.base is term.base]
+        known: dict[ir.Term, Formula] = {it: self._evaluator.reached(frame, it.before) for it in entries}
+        return [(frame.pinned(term, {each: TRUE}, dict(known)), when) for each, when in elements.items()]
 
     def _add_step(
         self, reaches: Reaches, invocation: Invocation, edge: Edge | None, entered: Frame | None, when: Formula

@@ -8,8 +8,12 @@ Not seen: packages outside the main module and the followed ones. Their names re
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
+from collections import deque
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from analyzer.errors import CallpathError
@@ -20,8 +24,11 @@ from analyzer.golang.types import ANY_TYPE, DURATION_TYPE, FUNC_TYPE, UNIVERSE, 
 from analyzer.manifest.location import Location
 from analyzer.source.workspace import Tree, Workspace
 
-_BUILTINS = "append cap clear close complex copy delete imag len make max min new panic print println real recover"
-_parsed: dict[str, FileSyntax] = {}
+_BUILTINS = frozenset(
+    "append cap clear close complex copy delete imag len make max min new panic print println real recover".split()  # noqa: SIM905
+)
+_PARSERS = 2
+_parsed: dict[str, Future[FileSyntax]] = {}
 
 
 class Foreign(NamedTuple):
@@ -125,25 +132,28 @@ class File:
 
     def _lookup(self, name: str) -> Meaning:
         if name not in self._names:
-            self._names[name] = self._imported(name) or self.package.member(name) or self._elsewhere(name)
+            self._names[name] = self._imports.get(name) or self.package.member(name) or self._elsewhere(name)
         return self._names[name]
 
-    def _imported(self, name: str) -> Package | Foreign | None:
-        guessed = None
+    @cached_property
+    def _imports(self) -> dict[str, Package | Foreign]:
+        named: dict[str, Package | Foreign] = {}
+        guessed: dict[str, Package | Foreign] = {}
         for alias, path in self.syntax.imports:
             package = self.program.packages.get(path)
-            if name == (alias or (package.name if package else path.rpartition("/")[2])):
-                return package or Foreign(path)
-            if not alias and not package and name in _likely_names(path) and name not in self.package.members:
-                guessed = Foreign(path)
-        return guessed
+            if alias or package:
+                named[alias or (package.name if package else "")] = package or Foreign(path)
+            else:
+                usual, *others = _likely_names(path)
+                guessed = dict.fromkeys(others, Foreign(path)) | guessed | {usual: Foreign(path)}
+        return {name: each for name, each in guessed.items() if name not in self.package.members} | named
 
     def _elsewhere(self, name: str) -> Meaning:
         dotted = [path for alias, path in self.syntax.imports if alias == "."]
         for path in dotted:
             if (package := self.program.packages.get(path)) and name[0].isupper() and name in package.members:
                 return package.member(name)
-        if name in _BUILTINS.split():
+        if name in _BUILTINS:
             return Builtin(name)
         unseen = [path for path in dotted if path not in self.program.packages]
         return UNIVERSE.get(name) or (Foreign(unseen[0], name) if unseen and name[0].isupper() else Foreign(name))
@@ -199,25 +209,41 @@ class Program:
         self.packages: dict[str, Package] = {}
         self.unseen_imports: set[str] = set()
         self._foreign_types: dict[Foreign, Type] = {}
+        self._load(workspace, build_tags, is_leaf)
+        path = workspace.source.main
+        main = self.packages[path].member("main") if path in self.packages else None
+        if not isinstance(main, Function):
+            raise CallpathError(f"{path} has no func main for linux/amd64", "name the main package with --main DIR")
+        self.main = main
+
+    def _load(self, workspace: Workspace, tags: Collection[str], is_leaf: Callable[[str], bool]) -> None:
+        """Imports are followed breadth first, so that a thread can parse while the next files are read."""
         earlier = dict(_parsed)
         _parsed.clear()
-        paths = [workspace.source.main]
-        for path in paths:
-            if path in self.packages or path in self.unseen_imports:
-                continue
-            package = Package(path)
-            if not is_leaf(path) and (place := workspace.locate(path)):
-                for name, syntax in _built_files(place.tree, place.directory, build_tags, earlier):
-                    package.add(File(self, package, place.tree, name, syntax))
-                    paths += [imported for _, imported in syntax.imports]
-            if package.files:
-                self.packages[path] = package
-            else:
+        waiting: deque[tuple[Package, Tree, str, Future[FileSyntax]]] = deque()
+        with ThreadPoolExecutor(_PARSERS) as parsers:
+
+            def request(path: str) -> None:
+                place = None if is_leaf(path) else workspace.locate(path)
+                package = Package(path)
                 self.unseen_imports.add(path)
-        main = self.packages[paths[0]].member("main") if paths[0] in self.packages else None
-        if not isinstance(main, Function):
-            raise CallpathError(f"{paths[0]} has no func main for linux/amd64", "name the main package with --main DIR")
-        self.main = main
+                for name, digest in place.tree.files(place.directory).items() if place else ():
+                    if place and name_is_built(name):
+                        known = _parsed.get(digest) or earlier.get(digest)
+                        source = known.result().source if known else place.tree.read(name).removeprefix(BOM_UTF8)
+                        if header_is_built(source, tags):
+                            _parsed[digest] = known or parsers.submit(FileSyntax, source)
+                            waiting.append((package, place.tree, name, _parsed[digest]))
+
+            request(workspace.source.main)
+            while waiting:
+                package, tree, name, parsed = waiting.popleft()
+                self.packages[package.path] = package
+                package.add(File(self, package, tree, name, parsed.result()))
+                for _, path in parsed.result().imports:
+                    if path not in self.unseen_imports:
+                        request(path)
+        self.unseen_imports -= self.packages.keys()
 
     def files(self) -> Iterator[File]:
         return (file for package in self.packages.values() for file in package.files)
@@ -232,19 +258,8 @@ class Program:
         return [owner for owner in owners if isinstance(owner, Type)]
 
 
-def _built_files(
-    tree: Tree, directory: str, tags: Collection[str], earlier: dict[str, FileSyntax]
-) -> Iterator[tuple[str, FileSyntax]]:
-    for path, digest in tree.files(directory).items():
-        if name_is_built(path):
-            known = _parsed.get(digest) or earlier.get(digest)
-            source = known.source if known else tree.read(path).removeprefix(b"\xef\xbb\xbf")
-            if header_is_built(source, tags):
-                _parsed[digest] = known or FileSyntax(source)
-                yield path, _parsed[digest]
-
-
+@cache
 def _likely_names(path: str) -> list[str]:
-    """What an unseen package may call itself, by Go's conventions."""
+    """What an unseen package may call itself, by Go's conventions, likeliest first."""
     last = re.sub(r"[./]v\d+$", "", path).rpartition("/")[2]
-    return [last.replace("-", ""), *re.split(r"[-.]", last)]
+    return [path.rpartition("/")[2], last.replace("-", ""), *re.split(r"[-.]", last)]

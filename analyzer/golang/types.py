@@ -103,6 +103,10 @@ class Type:
         return self.kind != "struct" and any(method.syntax.pointer_receiver for method in self.methods.values())
 
     @cached_property
+    def is_error(self) -> bool:
+        return ERROR_TYPE in self._interfaces or "Error" in self.required_methods or "Error" in self.pointee.methods
+
+    @cached_property
     def is_resource(self) -> bool:
         return all(name in self.fields and self.fields[name].embedded for name in ("TypeMeta", "ObjectMeta"))
 

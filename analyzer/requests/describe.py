@@ -7,11 +7,11 @@ is an unknown piece of text, and makes a tagging or the request incomplete.
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from functools import cache
 
 from analyzer.gates.operators import pieces_of
-from analyzer.gates.values import UNKNOWN, ZERO, Collection, Input, Item, KeyOf, Named, Object, Pointer, Value
+from analyzer.gates.values import UNKNOWN, ZERO, Collection, Input, Item, KeyOf, Named, Object, Value
 from analyzer.golang import ir
 from analyzer.graph import sdk
 from analyzer.graph.model import Instance, Opaque, Site
@@ -95,7 +95,7 @@ class Requests:
                 and store.guard is call.guard and store.order < call.order
             ]  # fmt: skip
             value = self._evaluator.union(self._evaluator.value(self._evaluator.open(instance), t) for t in terms)
-            named = list(_Description(self._evaluator).plain(value))
+            named = _Description(self._evaluator).plain(value)
             if not named or not all(type(each) is str for each in named):
                 return ()
             regions.update(map(str, named))
@@ -109,13 +109,9 @@ class _Description:
         self.taggings: list[Tagging] = []
         self.complete = True
 
-    def plain(self, value: Value, depth: int = 0) -> Iterator[Hashable]:
+    def plain(self, value: Value) -> list[Hashable]:
         """The alternatives of a value, without pointers."""
-        for each in value:
-            if type(each) is Pointer:
-                yield from self.plain(each.target(), depth + 1) if depth < _MAX_NESTING else [UNKNOWN]
-            else:
-                yield None if each is ZERO else each
+        return [None if each is ZERO else each for each in self._evaluator.without_pointers(value)]
 
     def add_struct(self, struct: Object, prefix: str, always: bool) -> None:
         names = self._evaluator.assigned_fields(struct)
@@ -133,7 +129,7 @@ class _Description:
         return self._evaluator.member({struct: self._evaluator.running(struct.frame.instance)}, name)
 
     def _add_value(self, path: str, value: Value, always: bool, depth: int = 0) -> None:
-        alternatives = list(self.plain(value))
+        alternatives = self.plain(value)
         for each in alternatives:
             if depth + path.count(".") > _MAX_NESTING:
                 self.fields.setdefault(path, {})[_UNKNOWN_TEXT] = None
@@ -152,7 +148,7 @@ class _Description:
     def _add_specifications(self, path: str, value: Value, always: bool, at: Location) -> None:
         for item in self._items(value, at):
             for each in self.plain(item.value()):
-                names = list(self.plain(self._field(each, "ResourceType"))) if type(each) is Object else []
+                names = self.plain(self._field(each, "ResourceType")) if type(each) is Object else []
                 type_ = _resource_type(names[0]) if len(names) == 1 else None
                 if type(each) is Object and type_:
                     tags = self._field(each, "Tags")
@@ -181,9 +177,9 @@ class _Description:
 
     def _key_and_value(self, item: Item) -> tuple[list[Hashable], list[Hashable]]:
         if item.key:
-            return list(self.plain(item.key())), list(self.plain(item.value()))
+            return self.plain(item.key()), self.plain(item.value())
         tag = item.value()
-        keys, values = (list(self.plain(self._evaluator.member(tag, name))) for name in ("Key", "Value"))
+        keys, values = (self.plain(self._evaluator.member(tag, name)) for name in ("Key", "Value"))
         return [key for key in keys if key is not None] or [UNKNOWN], values
 
 

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from analyzer.gates.logic import FALSE, TRUE, Formula
 from analyzer.gates.settings import SettingsEvaluator
-from analyzer.gates.values import ANYTHING, ZERO, Collection, Frame, Input, Item, Object, Pieces, Pointer, Value
+from analyzer.gates.values import ANYTHING, ZERO, Collection, Frame, Input, Item, Object, Pieces, Value
 from analyzer.golang import ir
-from analyzer.golang.types import ERROR_TYPE
 from analyzer.graph.model import Instance, Opaque, Writer
 from analyzer.graph.sdk import is_sdk
 from analyzer.manifest.location import Location
@@ -68,7 +67,7 @@ class RequestEvaluator(SettingsEvaluator):
         if package and not any(type(token) is Opaque and token.type == struct.type.name for token in tokens):
             return False
         value = self.value(self.open(writer.instance), owner)
-        owners = [inner for each in value for inner in (each.target() if type(each) is Pointer else [each])]
+        owners = self.without_pointers(value)
         return any(each.term is struct.term if type(each) is Object else bool(package and each) for each in owners)
 
     def compute_last(self, frame: Frame, call: ir.Call, index: int) -> Value:
@@ -82,7 +81,7 @@ class RequestEvaluator(SettingsEvaluator):
     def returns(self, frame: Frame) -> list[ir.Return]:
         """What comes back beside an error is never sent."""
         body = frame.instance.body
-        if len(body.result_types) < 2 or frame.instance.file.type(body.result_types[-1]) is not ERROR_TYPE:
+        if len(body.result_types) < 2 or not frame.instance.file.type(body.result_types[-1]).is_error:
             return body.returns
         return [each for each in body.returns if each.values[-1] is ir.NIL or not _is_blank(each.values[0])]
 
