@@ -1,6 +1,8 @@
 """The `callpath` command: choose a subcommand, run it, and turn errors into messages."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -33,6 +35,10 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        # The process is ours, and short. Collecting an analysis just before it ends would add a third to the time.
+        gc.disable()
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:

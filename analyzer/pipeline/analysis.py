@@ -1,5 +1,6 @@
 """Analyse one version, and cache the result. Importing this module is what loads the engine."""
 
+import gc
 import warnings
 
 import msgspec
@@ -17,6 +18,8 @@ from analyzer.targets.profile import Profile
 
 
 def analyse(program: Program, source: Revision | str) -> Entry:
+    if not gc.isenabled():
+        gc.collect()  # What the analysis before this one left.
     with warnings.catch_warnings(record=True, action="always", category=CallpathWarning) as caught:
         workspace, profile = open_source(program, source)
         manifest = _build(workspace, profile)
