@@ -64,6 +64,8 @@ class Denial(Struct, frozen=True, omit_defaults=True):
     """For `not-ready`: the status condition that never turns true."""
     kind: str | None = None
     """For `not-ready`: the kind of resource that has the condition."""
+    logged: bool = False
+    """True when `log` is a line that logs the error, and not one that only words it."""
 
 
 class Write(Struct, frozen=True):
