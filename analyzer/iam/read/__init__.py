@@ -27,10 +27,14 @@ def load_policies(
 ) -> PolicySet:
     """The documents that one role holds: from each path, those that `select` names or else the evident ones.
 
-    `program` (the target's name) and `needed` (its actions) only help to tell which documents are evident.
+    A `.tfvars` path sets variables. `program` (the target's name) and `needed` (its actions) only help to tell
+    which documents are evident.
     """
-    placeholders = Placeholders(variables)
-    choosers = [_chooser(Path(path), placeholders, program, needed) for path in paths]
+    stored = [Path(path) for path in paths if str(path).endswith((".tfvars", ".tfvars.json"))]
+    placeholders = Placeholders({**_variables_in(stored), **(variables or {})})
+    choosers = [_chooser(path, placeholders, program, needed) for path in map(Path, paths) if path not in stored]
+    if stored and not choosers:
+        raise CallpathError(f"{stored[0]} holds only variables", "give the module with another --policy")
     selected = [{name: choice for name in select if (choice := chooser.named(name))} for chooser in choosers]
     for name in select:
         if not any(name in found for found in selected):
@@ -41,7 +45,7 @@ def load_policies(
         for chooser, found in zip(choosers, selected, strict=True)
         for choice in found.values() or [chooser.evident()]
     ]
-    unused = [f"No policy file uses --var {name}." for name in placeholders.given if name not in placeholders.asked]
+    unused = [f"No policy file uses --var {name}." for name in variables or () if name not in placeholders.asked]
     return _policy_set(choices, unused)
 
 
@@ -49,6 +53,14 @@ def load_boundaries(paths: Sequence[Path], variables: Mapping[str, str] | None =
     """One ceiling for each path: a permissions boundary or a service control policy."""
     ceilings = [_policy_set([_chooser(Path(path), Placeholders(variables)).ceiling()]) for path in paths]
     return tuple(structs.replace(each, documents=tuple(map(_as_ceiling, each.documents))) for each in ceilings)
+
+
+def _variables_in(paths: Sequence[Path]) -> dict[str, str]:
+    if not paths:
+        return {}
+    from analyzer.terraform.variables import read_variables
+
+    return {name: value for path in paths for name, value in read_variables(path).items()}
 
 
 def _chooser(

@@ -12,7 +12,8 @@ from analyzer.partial import Placeholders, Unknown, Value, place_of, placed_like
 
 # What a shell, envsubst, a template engine or the reader is meant to fill in. IAM's own variables have a colon.
 _BLANK = re.compile(
-    r"\$\{\s*+([A-Za-z_][\w.-]*+)\s*+\}|\$([A-Z][A-Z0-9_]{2,}+)|\{\{-?\s*+([^{}\"\n]++)\}\}|<([A-Za-z][\w .-]*+)>"
+    r"\$\{\s*+([A-Za-z_][\w.-]*+)\s*+\}|\$([A-Z][A-Z0-9_]{2,}+)|\{\{-?\s*+([^{}\"\n]++)\}\}"
+    r"|<([A-Za-z][\w .-]*+)>(?![^<]{0,200}</)"
 )
 _NAMES = ("PolicyName", "policyName", "Name", "name")
 _HOLDERS: dict[str, Kind] = {"RoleName": "inline-role", "UserName": "inline-user", "GroupName": "inline-group"}
@@ -51,7 +52,10 @@ def fill_blanks(value: Value, placeholders: Placeholders, at: Location) -> Value
         return [fill_blanks(item, placeholders, at) for item in value]
     if isinstance(value, dict):
         at = place_of(value, at)
-        items = {fill_blanks(key, placeholders, at): fill_blanks(item, placeholders, at) for key, item in value.items()}
+        items = {
+            fill_blanks(key, placeholders, at): item if key == "Sid" else fill_blanks(item, placeholders, at)
+            for key, item in value.items()
+        }
         result = placed_map(items, at)
         result.repeated = getattr(value, "repeated", ())
         return result

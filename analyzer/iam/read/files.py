@@ -12,7 +12,7 @@ from analyzer.iam.read.crossplane import is_resource, read_resources
 from analyzer.iam.read.embedded import Context, fill_blanks, find_policies
 from analyzer.iam.read.statements import decode
 from analyzer.manifest.location import Location
-from analyzer.partial import Placed, Unknown, Value, from_document, placed
+from analyzer.partial import Entry, Placed, Unknown, Value, from_document, mappings, placed
 
 MAX_FILES = 20_000
 """Under one directory."""
@@ -56,6 +56,15 @@ def read_file(text: str, file: str, findings: Findings, *, spell_arns: bool = Tr
             read_plan(document, at, findings)
         elif isinstance(document, Unknown):
             findings.add(Candidate(name=file, at=at), document)
+        elif (
+            isinstance(document, list) and document and all("Statement" in each for each in mappings(document) or [{}])
+        ):
+            # A list of documents is one policy that was split at the size limit.
+            for index, part in enumerate(document):
+                find_policies(
+                    part, Context(f"{file}[{index}]", at, "managed", identities=(f"{file}[{index}]",)), findings
+                )
+                findings.attach([file], [Entry(0, f"{file}[{index}]")], at)
         elif not is_resource(document):
             find_policies(document, Context(file, at), findings)
     read_resources(list(filter(is_resource, documents)), at, findings)

@@ -79,7 +79,10 @@ def read_resources(resources: Sequence[Resource], findings: Findings) -> dict[st
                 holder=held_by[0] if kind.startswith("inline") else None,
                 identities=identities,
             )
-            findings.add(candidate, resource.get(argument), resource.only_if)
+            unset = Unknown(f"{resource.address}.{argument}", resource.at, "it is not set with these variables")
+            findings.add(
+                candidate, unset if (document := resource.get(argument)) is None else document, resource.only_if
+            )
         for number, inline in enumerate(resource.blocks("inline_policy")):
             title = findings.name_of(inline.get("name"))
             name = f"{resource.address}/{title or number}"
@@ -112,7 +115,7 @@ def document_json(source: Block, run: Run) -> Value:
 
 def _documents(source: Block, run: Run, *arguments: str) -> Iterator[list[Entry]]:
     for _, text, only_if in members([_listed(source.get(argument)) for argument in arguments]):
-        found = statement_entries(decode(text, source.at, run.placeholders), source.at)
+        found = statement_entries(decode(text or None, source.at, run.placeholders), source.at)
         yield [entry._replace(only_if=only_if or entry.only_if) for entry in found]
 
 
@@ -149,9 +152,7 @@ def _statement(block: Block, run: Run) -> Value:
     statement = {"Sid": block.get("sid") or None, "Effect": block.get("effect") or "Allow"}
     for element, argument in (("Action", "actions"), ("Resource", "resources")):
         plain, negated = (_strings(block.get(name), block.at, run) for name in (argument, f"not_{argument}"))
-        if plain is None and negated is None:
-            # IAM would reject the statement, so the variables that empty the list cannot be the real ones.
-            plain = Unknown(f"the {argument} at {block.at}", block.at, "the list is empty with these variables")
+        plain = [] if plain is None and negated is None else plain
         statement |= {element: plain, f"Not{element}": None if isinstance(plain, list | str) else negated}
     if any(not each.only_if for kind in ("principals", "not_principals") for each in block.blocks(kind)):
         statement["Principal"] = "*"

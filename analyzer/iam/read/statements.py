@@ -16,6 +16,7 @@ from analyzer.partial import (
     Either,
     Encoded,
     Entry,
+    PlacedMap,
     Placeholders,
     Some,
     Unknown,
@@ -25,6 +26,7 @@ from analyzer.partial import (
     is_known,
     place_of,
     placed_like,
+    placed_map,
 )
 
 MAX_STATEMENTS = 10_000
@@ -51,7 +53,7 @@ def decode(value: Value, at: Location, placeholders: Placeholders) -> Value:
         return Either(value.name, value.condition, (first, second))
     if not isinstance(value, str):
         return value
-    if not value.strip():
+    if not (value := placeholders.fill(value)).strip():
         return None
     source = placed_like(value, value, at)
     text = _STRING_OR_PLACEHOLDER.sub(lambda match: f'"{_UNQUOTED}{match[1]}"' if match[1] else match[0], value)
@@ -107,7 +109,9 @@ def statement_entries(document: Value, at: Location) -> list[Entry]:
 
 def members(value: Value, only_if: Unknown | None = None) -> Iterator[Entry]:
     """The members of what IAM takes as one value or as a list, without nulls. An unknown rest comes last."""
-    if isinstance(value, Either):
+    if isinstance(value, Either) and (statement := _as_one_statement(value)):
+        yield Entry(0, statement, only_if)
+    elif isinstance(value, Either):
         first, second = (Some("", members(option), None) for option in value.options)
         found, rest = entries(Either(value.name, value.condition, (first, second)))
         yield from (entry._replace(only_if=only_if or entry.only_if) for entry in found)
@@ -122,6 +126,18 @@ def members(value: Value, only_if: Unknown | None = None) -> Iterator[Entry]:
             yield Entry(None, rest, only_if)
     elif value is not None:
         yield Entry(None if isinstance(value, Unknown) else 0, value, only_if)
+
+
+def _as_one_statement(choice: Either) -> Value:
+    """Two statements that differ only in their scope are one that is sure to exist."""
+    first, second = choice.options
+    if not isinstance(first, dict) or not isinstance(second, dict) or not isinstance(first.get("Effect"), str):
+        return None
+    differing = [key for key in first | second if first.get(key) != second.get(key)]
+    if not set(differing) <= {"Sid", "Resource", "Condition"}:
+        return None
+    scope = {key: Either(choice.name, choice.condition, (first.get(key), second.get(key))) for key in differing}
+    return placed_map(first | scope, first.at) if isinstance(first, PlacedMap) else first | scope
 
 
 def unknown_statement(cause: Unknown, at: Location, *, grants_only: bool = False) -> Statement:
@@ -163,6 +179,9 @@ class _Reader:
         elements = self.elements(value, at)
         actions, not_action = self.one_of(elements, "Action", at)
         resources, not_resource = self.one_of(elements, "Resource", at)
+        if not resources:
+            # IAM would reject the statement, so the variables that empty the list cannot be the real ones.
+            resources = [Entry(None, Unknown(f"the resources at {at}", at, "there are none with these variables"))]
         conditions, more_conditions = self.conditions(elements.get("Condition"), at)
         sid = elements.get("Sid")
         statement = Statement(
@@ -196,7 +215,7 @@ class _Reader:
                 meant = [name for name in _ELEMENTS if name.lower() == key.strip().lower().removesuffix("s")]
                 problem = f'a statement has no element "{self.placeholders.show(key)}"'
                 raise MalformedPolicyError(at, problem + (f'; it is spelled "{meant[0]}"' if meant else ""))
-        return {key: item for key, item in value.items() if item is not None}
+        return value
 
     def reject_repeats(self, value: Value, at: Location) -> None:
         for key in getattr(value, "repeated", ()):
@@ -206,9 +225,9 @@ class _Reader:
         plain, negated = elements.get(name), elements.get(f"Not{name}")
         if isinstance(plain, Unknown) and isinstance(negated, Unknown):
             return [Entry(None, plain)], False
-        if (plain is None) == (negated is None):
+        if None not in (plain, negated) or not {name, f"Not{name}"} & elements.keys():
             raise MalformedPolicyError(at, f'a statement needs one of "{name}" and "Not{name}"')
-        return list(members(negated if plain is None else plain)), plain is None
+        return list(members(plain if negated is None else negated)), negated is not None
 
     def effect(self, value: Value, at: Location) -> Literal["Allow", "Deny"] | None:
         if not is_known(value):

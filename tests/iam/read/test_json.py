@@ -134,6 +134,19 @@ def test_a_bad_file_gets_its_cause(read, text, message):
         read({"p.json": text})
 
 
+def test_a_list_of_documents_is_one_split_policy(read):
+    policies = read({"p.json": json.dumps([allow("a:a"), allow("a:a", "b:b")])}, needed=["a:a"])
+    assert [(each.name, each.kind) for each in policies.documents] == [
+        ("p.json[0]", "managed"),
+        ("p.json[1]", "managed"),
+    ]
+
+
+def test_markup_is_not_a_blank(read):
+    policies = read({"p.json": json.dumps(allow("a:<b>x</b>", Sid="<i>"))})
+    assert (policies.granted, policies.statements[0].sid) == (["a:<b>x</b>"], "<i>")
+
+
 def test_each_path_adds_its_documents_once(read):
     read({"a.json": json.dumps(allow("a:a")), "b.json": json.dumps(allow("b:b"))})
     assert [each.name for each in load_policies([Path("a.json"), Path("b.json"), Path("a.json")]).documents] == [

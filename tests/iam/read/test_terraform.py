@@ -1,9 +1,11 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from analyzer.errors import CallpathError
 from analyzer.iam.policy import Unknown, show
+from analyzer.iam.read import load_policies
 
 
 def document(name, body):
@@ -167,6 +169,28 @@ def test_a_named_file_is_read_whatever_its_name_or_encoding(read, name):
     source = managed("<<-EOT\n" + TEXT % '"é"' + "EOT").replace("\n", "\r\n")
     (found,) = read({name: source.encode("utf-8-sig")}).statements
     assert (found.at.line, found.resources.items) == (4, (("é",),))
+
+
+@pytest.mark.parametrize("default", ['""', "null"])
+def test_a_policy_that_the_caller_supplies_is_unknown(read, default):
+    policies = read({"a.tf": f'variable "p" {{ default = {default} }}\n' + managed("var.p")})
+    assert (policies.statements[0].effect, len(policies.unevaluated)) == (None, 1)
+
+
+def test_no_actions_grant_nothing_and_no_resources_are_unknown(read):
+    (found,) = read({"a.tf": document("d", "statement {\n actions = []\n resources = []\n}")}).statements
+    assert (found.actions.items, found.actions.more, bool(found.resources.more)) == ((), None, True)
+
+
+def test_a_statement_whose_scope_is_in_doubt_still_exists(read):
+    merged = 'merge({ Effect = "Allow", Action = "a:b", Resource = "*" }, var.on ? { Condition = { A = {} } } : {})'
+    (found,) = read({"a.tf": managed(f"jsonencode({{ Statement = [{merged}] }})")}).statements
+    assert (found.only_if, found.more_conditions) == (None, Unknown("var.on"))
+
+
+def test_a_variable_file_is_given_as_a_path(read):
+    read({"a.tf": 'variable "a" {}\n' + document("d", statement("a:${var.a[0]}")), "prod.tfvars": 'a = ["b"]'})
+    assert load_policies([Path("a.tf"), Path("prod.tfvars")]).granted == ["a:b"]
 
 
 def test_a_policy_in_a_local(read):
