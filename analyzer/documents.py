@@ -11,6 +11,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,11 +20,15 @@ from analyzer.errors import CallpathError
 MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 100
 MAX_VALUES = 1_000_000
-"""In one file, with aliases expanded. A long string counts once more for every `_CHARACTERS_PER_VALUE`."""
+"""In one file, with aliases expanded. Collections and long strings count for more, as they take more memory."""
 
 _CHARACTERS_PER_VALUE = 64
+_COLLECTION_WEIGHT = 3
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}"
+_TOO_MANY = f"more than the limit of {MAX_VALUES:,} values, with aliases expanded"
 _CORE_TAG = "tag:yaml.org,2002:"
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]"]+')
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\]\n]|[^\s,:{}\[\]"]+')
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _INTEGER = re.compile(
     r"[-+]?(?:(?P<octal>0[0-7]{1,21})|0|[1-9][0-9]{0,19}|0x[0-9a-fA-F]{1,16}|0o[0-7]{1,21}|0b[01]{1,64})"
 )
@@ -112,23 +117,31 @@ def parse_documents(text: str, name: str, first_line: int = 1) -> list[Any]:
         if name.lower().endswith(".json"):
             return [parse_json(text, name, first_line)]
         # Tabs and surrogate pairs are valid in JSON only; unquoted keys in YAML only.
-        with suppress(json.JSONDecodeError, RecursionError, ValueError):
-            json.loads(text)
+        with suppress(_NotJsonError):
             return [parse_json(text, name, first_line)]
     return _parse_yaml(text, _Builder(name), first_line)
+
+
+class _NotJsonError(CallpathError):
+    pass
 
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:
     """One value in strict JSON."""
     builder = _Builder(name)
+    if len(text) > 2 * MAX_VALUES:
+        # json.loads has no limit of its own, and can take thirty times the text's size in memory.
+        values = (match for match in _JSON_TOKEN.finditer(text) if match[0] not in "}]\n")
+        if next(islice(values, MAX_VALUES, None), None):
+            raise builder.error(first_line, _TOO_MANY)
     try:
         json.loads(text)
     except json.JSONDecodeError as error:
-        raise builder.error(first_line + error.lineno - 1, f"not valid JSON: {error.msg}") from None
-    except (RecursionError, ValueError):
-        raise builder.error(
-            first_line, f"nested deeper than the limit of {MAX_DEPTH}, or a number is too long"
-        ) from None
+        raise _NotJsonError(f"{name}:{first_line + error.lineno - 1}: not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise builder.error(first_line, _TOO_DEEP) from None
+    except ValueError:
+        raise builder.error(first_line, "a number is too long") from None
     line = first_line
     for match in _JSON_TOKEN.finditer(text):
         token = match[0]
@@ -139,7 +152,10 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
         elif token in "}]":
             builder.close()
         else:
-            builder.add(_Value(json.loads(token), line, _weight(token)))
+            value = json.loads(token)
+            if isinstance(value, str) and _SURROGATE.search(value):
+                raise builder.error(line, "a string holds half of a surrogate pair")
+            builder.add(_Value(value, line, _weight(token)))
     return builder.documents[0]
 
 
@@ -182,7 +198,7 @@ class _Builder:
 
     def close(self) -> None:
         done = self.stack.pop()
-        weight, self.count = self.count - done.count_before + 1, done.count_before
+        weight, self.count = self.count - done.count_before + _COLLECTION_WEIGHT, done.count_before
         line = done.collection.line
         self.add(_Value(_tagged(done.tag, done.collection, line), line, weight, done.height), done.anchor)
 
@@ -227,9 +243,9 @@ class _Builder:
 
     def _check_limits(self, line: int, height: int) -> None:
         if len(self.stack) + height > MAX_DEPTH:
-            raise self.error(line, f"nested deeper than the limit of {MAX_DEPTH}")
+            raise self.error(line, _TOO_DEEP)
         if self.count > MAX_VALUES:
-            raise self.error(line, f"more than the limit of {MAX_VALUES:,} values, with aliases expanded")
+            raise self.error(line, _TOO_MANY)
 
 
 _MERGE = object()
@@ -264,6 +280,8 @@ def _yaml_events(text: str, builder: _Builder, first_line: int) -> Iterator[tupl
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         message = f"{builder.name}:{line}: not valid YAML: {error.problem} {error.context or ''}".rstrip()
         raise CallpathError(message, _yaml_hint(text.split("\n")[: line - first_line + 1][-2:])) from None
+    except UnicodeDecodeError:
+        raise CallpathError(f"{builder.name}: not valid YAML: a tag's %-escapes are not UTF-8") from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.encode(errors="replace").count(b"\n", 0, error.position)
         raise builder.error(line, f"not valid YAML: {error.reason}") from None
