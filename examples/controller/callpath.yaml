@@ -1,0 +1,3 @@
+name: snapshotter
+chart: [chart]
+crds: [chart/crds]

@@ -1,0 +1,3 @@
+settings:
+  clusterName: production
+  notifyTopic: arn:aws:sns:eu-west-1:111122223333:snapshots
