@@ -41,6 +41,7 @@ class ResourceFacts(Struct, forbid_unknown_fields=True):
     arn_fields: dict[str, str]
     public: dict[str, str]
     global_regions: dict[str, str]
+    region_tags: frozenset[str]
     partitions: dict[str, str]
     dns_suffixes: dict[str, str]
     instance_roles: InstanceRoles

@@ -69,6 +69,9 @@ global_regions:
   organizations: us-east-1
   route53: us-east-1
 
+# Tags whose value is, by definition, the deployment's own region.
+region_tags: [topology.kubernetes.io/region]
+
 # The start of a region's name: its partition, if that is not `aws`.
 partitions:
   cn-: aws-cn

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from analyzer.aws.catalog import arn_formats
 from analyzer.aws.resources import resource_facts
 from analyzer.deployment.model import Deployment
-from analyzer.iam.inputs import is_users_own, spellings
+from analyzer.iam.inputs import is_sure, spellings
 from analyzer.iam.matching import IAM_PATH, Hole
 from analyzer.iam.place import Place
 from analyzer.iam.policy import ACCOUNT, PARTITION, REGION, Text, text
@@ -22,7 +22,7 @@ _MAX_ARNS = 4096
 class Named(NamedTuple):
     text: Text
     is_sure: bool = False
-    """True when the user wrote it. Otherwise it is one of the values that the code may choose."""
+    """False for one of several values among which the code chooses."""
 
 
 class Namer(NamedTuple):
@@ -54,9 +54,10 @@ class Namer(NamedTuple):
     def values(self, request: Request, fields: Sequence[str]) -> list[Named]:
         """What the first of these fields that the request sets can hold."""
         field = next((field for field in fields if field in request.fields), None)
+        values = request.fields.get(field or "", ())
         return [
-            Named(value, is_users_own(pieces))
-            for pieces in request.fields.get(field or "", ())
+            Named(value, is_sure(pieces, values))
+            for pieces in values
             for value in spellings(self.deployment, pieces, f"the request's {field}")
             if value
         ]

@@ -33,7 +33,7 @@ def check_policies(
     probes = probes_of(deployment, [need for need in found.values() if need.needed], judge.place)
     denials = Denials(deployment, judge, policies, ceilings)
     sizes = list(measured(policies.documents, judge.presumed))
-    judged = [finding for need in found.values() for finding in denials.of(need, probes.get(need.action, ()))]
+    judged = list(denials.of(found.values(), probes))
     findings = [
         *judged,
         *(finding for _, finding in sizes if finding),

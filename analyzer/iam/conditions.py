@@ -62,7 +62,7 @@ def _holds(condition: Condition, access: Access) -> Outcome:
     if not operator["set"] and entries and show(condition.key).lower() == TAG_KEYS:
         return undecided(Doubt("run-time", "how IAM compares a list without ForAllValues or ForAnyValue"))
     if operator["set"] or operator["if_exists"] or negated:
-        return every(~presence | passed for presence, passed in passes)
+        return every(passed if passed.doubts else ~presence | passed for presence, passed in passes)
     return some(presence & passed for presence, passed in passes)
 
 

@@ -1,19 +1,20 @@
 """Findings about needed actions: missing, blocked, mismatch and unverified."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from analyzer.deployment.model import Deployment
 from analyzer.deployment.needs import Need
 from analyzer.iam.access import TAG_KEYS, Access, Tags
 from analyzer.iam.conditions import describe, holds
-from analyzer.iam.evaluate import Layer, applies_to, covers
-from analyzer.iam.findings import Finding, Kind, Severity
+from analyzer.iam.doubts import unverified
+from analyzer.iam.evaluate import applies_to, covers
+from analyzer.iam.findings import Finding, Kind
 from analyzer.iam.matching import Hole
 from analyzer.iam.outcome import Doubt, some
-from analyzer.iam.policy import ACCOUNT, Condition, PolicySet, Statement, Text, literal, show
+from analyzer.iam.policy import Condition, PolicySet, Statement, literal, show
 from analyzer.iam.probes import Probe
-from analyzer.iam.remedies import covering, resources_text, switches_off
+from analyzer.iam.remedies import resources_text, switches_off
 from analyzer.iam.verdicts import Judge, Ruling
 from analyzer.manifest.location import Location
 from analyzer.manifest.model import EFFECTS
@@ -33,28 +34,25 @@ class Denials(NamedTuple):
     policies: PolicySet
     ceilings: Sequence[PolicySet]
 
-    def of(self, need: Need, probes: Sequence[Probe]) -> list[Finding]:
-        naming = self.judge.identity.naming(need.action)
-        if not naming:
-            return [self._missing(need, probes)] if need.needed else [self._latent(need)]
-        if not need.needed:
-            return []
-        if not any(named.value for _, named in naming):
-            return [self._unsure(need, probes, [doubt for _, named in naming for doubt in named.doubts])]
-        probes = sorted(probes, key=lambda probe: EFFECTS.index(probe.use.on_denied.effect))
-        denied: dict[_Cause, list[Probe]] = {}
-        doubted: dict[tuple[str, str], list[tuple[Doubt, Probe]]] = {}
-        for probe in probes:
-            ruling = self.judge.rule(probe)
-            if ruling.outcome.value is False and probe.happens.value:
-                denied.setdefault(self._cause(ruling), []).append(probe)
-            elif not ruling.outcome.value:
-                for doubt in self._doubts(probe, ruling):
-                    doubted.setdefault((doubt.source, doubt.name), []).append((doubt, probe))
-        return [
-            *(self._denied(need, cause, group) for cause, group in denied.items()),
-            *(self._doubted(need, group) for group in doubted.values()),
-        ]
+    def of(self, needs: Iterable[Need], probes: Mapping[str, Sequence[Probe]]) -> Iterator[Finding]:
+        doubted: list[tuple[Doubt, Probe]] = []
+        for need in needs:
+            naming = self.judge.identity.naming(need.action)
+            own = sorted(probes.get(need.action, ()), key=lambda probe: EFFECTS.index(probe.use.on_denied.effect))
+            if not naming:
+                yield self._missing(need, own) if need.needed else self._latent(need)
+            elif need.needed and not any(named.value for _, named in naming):
+                yield self._unsure(need, [doubt for _, named in naming for doubt in named.doubts])
+            else:
+                denied: dict[_Cause, list[Probe]] = {}
+                for probe in own:
+                    ruling = self.judge.rule(probe)
+                    if ruling.outcome.value is False and probe.happens.value:
+                        denied.setdefault(self._cause(ruling), []).append(probe)
+                    elif not ruling.outcome.value:
+                        doubted += [(doubt, probe) for doubt in self._doubts(probe, ruling)]
+                yield from (self._denied(need, cause, group) for cause, group in denied.items())
+        yield from unverified(doubted, self.judge.identity)
 
     def _missing(self, need: Need, probes: Sequence[Probe]) -> Finding:
         summary = "is not granted"
@@ -77,7 +75,7 @@ class Denials(NamedTuple):
         use = next(iter(need.failing), None)
         return Finding("latent", "note", need.action, summary, self.top, (), use)
 
-    def _unsure(self, need: Need, probes: Sequence[Probe], doubts: Sequence[Doubt]) -> Finding:
+    def _unsure(self, need: Need, doubts: Sequence[Doubt]) -> Finding:
         reasons = "; ".join(dict.fromkeys(f"{doubt.name} ({doubt.at})" for doubt in doubts))
         summary = f"is needed, and whether it is granted turns on what the files do not give: {reasons}."
         use = next(iter(need.failing), None)
@@ -100,26 +98,6 @@ class Denials(NamedTuple):
         cause = self._cause(ruling)
         return [Doubt(each.source, f"{each.name}; if so, {cause.why}", cause.at) for each in probe.happens.doubts]
 
-    def _doubted(self, need: Need, group: Sequence[tuple[Doubt, Probe]]) -> Finding:
-        doubt, probe = next((pair for pair in group if pair[0].wants), group[0])
-        if doubt.source == "statement":
-            # An error only if no statement that is sure to exist can allow the request.
-            sure = [each for each, named in self.judge.identity.naming(need.action) if named.value]
-            hinges = any(Layer(sure).allows(option).value is False for _, each in group for option in each.options)
-            summary = f"may be denied, since what this statement does turns on {doubt.name}."
-            severity: Severity = "error" if hinges else "warning"
-            return Finding("unverified", severity, need.action, summary, doubt.at, (), probe.use)
-        summary, fixes = _DOUBTS[doubt.source]
-        summary = summary.format(name=doubt.name)
-        if doubt.source == "policy":
-            wanted = dict.fromkeys(_wanted(each.wants) for each, _ in group if each.wants)
-            summary += f" It must match {' and '.join(wanted)}." if wanted else ""
-        elif doubt.test:
-            summary += f" The policy tests {doubt.test}."
-        fix = fixes.format(name=doubt.name, option="--account" if doubt.name == ACCOUNT else "--region")
-        at = doubt.at or self.top
-        return Finding("unverified", "warning", need.action, summary, at, (fix,) if fix else (), probe.use)
-
     def _cause(self, ruling: Ruling) -> _Cause:
         access = ruling.options[0]
         if blocked := next(self._blocks(ruling.options), None):
@@ -127,8 +105,9 @@ class Denials(NamedTuple):
         covering = [each for each, _ in self.judge.identity.naming(access.action) if _covers_any(each, ruling.options)]
         if not covering:
             first = self.judge.identity.naming(access.action)[0][0]
-            why = "it is authorized against *" if access.resource == ("*",) else "no statement covers that resource"
-            return _Cause("mismatch", f"{why}, and the grant here is narrower" if "*" in why else why, first.at)
+            if access.resource == ("*",):
+                return _Cause("mismatch", "it is authorized against *, and the grant here is narrower", first.at)
+            return _Cause("mismatch", "no statement that grants it covers such a resource", first.at)
         failures = [
             (option, failed)
             for statement in covering
@@ -172,12 +151,6 @@ class Denials(NamedTuple):
 
 
 _EXEMPT = "exempt this request from the Deny"
-_DOUBTS = {
-    "policy": ("turns on {name}, which the policy's files do not give.", "if {name} is a variable, give it with --var"),
-    "place": ("turns on the deployment's {name}.", "give it with {option}"),
-    "config": ("turns on what the configuration does not give: {name}.", "give it with -c or --set"),
-    "run-time": ("turns on what only AWS can tell: {name}.", ""),
-}
 
 
 def _any_request(action: str) -> Access:
@@ -192,10 +165,6 @@ def _covers_any(statement: Statement, options: Sequence[Access]) -> bool:
 def _ceiling_name(policies: PolicySet) -> str:
     kinds = {document.kind for document in policies.documents}
     return "SCP" if kinds == {"scp"} else "boundary" if kinds <= {"boundary", "managed"} else "boundary or SCP"
-
-
-def _wanted(value: Text) -> str:
-    return show(covering(Access("", ("=", *value)))[0]).removeprefix("=")
 
 
 def _occasion(probes: Sequence[Probe], deployment: Deployment) -> str:

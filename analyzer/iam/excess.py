@@ -81,10 +81,10 @@ def _narrowing(probes: Sequence[Probe]) -> tuple[str, ...]:
         ("aws:RequestTag", [each.request_tags for each in options if each.request_tags.listed]),
         ("aws:ResourceTag", [each.resource_tags for each in options if each.resource_tags.listed]),
     ):
-        always = [[tag.key for tag in tags.listed if tag.always] for tags in all_tags]
+        always = [[tag.key for tag in tags.listed if tag.always and tag.key != ("Name",)] for tags in all_tags]
         if always and (keys := [key for key in always[0] if all(key in others for others in always)]):
             names = ", ".join(f"{family}/{show(key)}" for key in keys[:_SHOWN])
-            return (f"demand a tag that this version always sets: {names}",)
+            return (f"demand a tag that is always there: {names}",)
     resources = resources_text(options)
     return (
         (f"limit it to {resources}",)

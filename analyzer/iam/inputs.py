@@ -1,9 +1,10 @@
 """The names and tags in a request, with one deployment's settings and resource fields filled in."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from typing import Any
 
+from analyzer.aws.resources import resource_facts
 from analyzer.deployment import unknown as config
 from analyzer.deployment.model import Deployment
 from analyzer.iam.access import Tag, Tags
@@ -30,13 +31,20 @@ def is_users_own(pieces: sent.Text) -> bool:
     return len(pieces) == 1 and isinstance(pieces[0], Subject)
 
 
-def tags_of(deployment: Deployment, tagging: sent.Tagging) -> Tags:
+def is_sure(pieces: sent.Text, values: Sequence[sent.Text]) -> bool:
+    """Whether one of a field's values counts as sent: the user's own, or the one name that is built from a setting."""
+    from_setting = any(isinstance(piece, Subject) and piece.setting for piece in pieces)
+    return is_users_own(pieces) or (from_setting and all(other in (pieces, (None,)) for other in values))
+
+
+def tags_of(deployment: Deployment, tagging: sent.Tagging, region: Text) -> Tags:
     listed = []
     for tag in tagging.tags:
         keys = spellings(deployment, tag.key, "a tag's key")
         for key in keys:
             what = f"the value of the tag {show(key)}"
-            values = spellings(deployment, tag.value, what)
+            is_region = tag.value == (None,) and show(key) in resource_facts().region_tags
+            values = [region] if is_region else spellings(deployment, tag.value, what)
             listed.append(Tag(key, values[0] if len(values) == 1 else (Hole(what),), tag.always and len(keys) == 1))
     more = [] if tagging.complete else [Hole(f"the tags that are built at {tagging.at}")]
     for subject in tagging.merged:

@@ -244,7 +244,7 @@ class _Builder:
         named = [each for each in taggings if name in _types_tagged(each, own_types)]
         for each in named:
             if id(each) not in self._tags:
-                self._tags[id(each)] = tags_of(self.deployment, each)
+                self._tags[id(each)] = tags_of(self.deployment, each, self.place.text(REGION))
         return combined(self._tags[id(each)] for each in named) if named else None
 
     def _sent_tags(self, action: str, request: Request, name: str, taggings: Sequence[Tagging]) -> Tags:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from analyzer.iam.access import Access
+from analyzer.iam.access import Access, Tags
 from analyzer.iam.evaluate import Layer, filled, permitted, substituted
 from analyzer.iam.inputs import with_presence
 from analyzer.iam.outcome import Doubt, Outcome, undecided
@@ -104,5 +104,14 @@ def _layers(policies: PolicySet, ceilings: Iterable[PolicySet], place: Place) ->
 
 def _moved(access: Access, place: Place) -> Access:
     values = place.values
-    keys = tuple((key, value and filled(value, values)) for key, value in access.keys)
-    return replace(access, resource=filled(access.resource, values), keys=keys)
+
+    def moved(tags: Tags) -> Tags:
+        return replace(tags, listed=tuple(replace(tag, value=filled(tag.value, values)) for tag in tags.listed))
+
+    return replace(
+        access,
+        resource=filled(access.resource, values),
+        request_tags=moved(access.request_tags),
+        resource_tags=moved(access.resource_tags),
+        keys=tuple((key, value and filled(value, values)) for key, value in access.keys),
+    )

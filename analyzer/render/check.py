@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
     @property
     def symptom(self) -> str | None:
-        return symptom(self.first) if len(self.actions) < 2 else None
+        return symptom(self.first) if len(self.actions) < 2 or self.first.kind == "latent" else None
 
     @property
     def where(self) -> str:
@@ -42,7 +42,7 @@ def entries(findings: Iterable[Finding]) -> list[Entry]:
     grouped: dict[object, Entry] = {}
     for each in findings:
         # An error keeps its own symptom and evidence.
-        alone = each.action if each.severity == "error" or each.kind == "latent" else None
+        alone = each.action if each.severity == "error" else symptom(each) if each.kind == "latent" else None
         key = (each.kind, each.severity, each.summary, each.fixes, each.accepted, each.at and each.at.file, alone)
         grouped.setdefault(key, Entry(each, [])).actions.extend(filter(None, [each.action]))
     return list(grouped.values())
@@ -60,7 +60,7 @@ def message(finding: Finding) -> str:
     """The whole finding in a few sentences."""
     sentences = [f"{finding.action} {finding.summary}" if finding.action else finding.summary]
     sentences += [f"If denied, {effect}."] if (effect := symptom(finding)) else []
-    sentences += [f"Fix: {'; or '.join(finding.fixes)}."] if finding.fixes else []
+    sentences += [f"Fix: {'; or '.join(finding.fixes)}.".replace("?.", "?")] if finding.fixes else []
     return " ".join(sentences)
 
 
