@@ -1,4 +1,4 @@
-"""Write seeded Go programs by filling the holes of the constructs in programs.txt, blocks.txt and values.txt.
+"""Write seeded Go programs by filling the holes of the constructs in the .txt files beside this one.
 
 A construct is `== name`, its statements and, after `--`, its top-level declarations. Its holes:
 
@@ -44,7 +44,8 @@ IMPORTS = [
     *("cmp", "context", "encoding/json", "errors", "flag", "fmt", "maps", "os", "reflect", "slices", "sort", "strconv"),
     *("strings", "sync", "sync/atomic", "time"),
     "github.com/aws/aws-sdk-go-v2/service/ec2",
-    "sigs.k8s.io/controller-runtime/pkg/manager",
+    "k8s.io/apimachinery/pkg/apis/meta/v1",
+    *(f"sigs.k8s.io/controller-runtime/pkg/{name}" for name in ("builder", "manager", "reconcile")),
 ]
 _HOLE = re.compile(r"\$(IS|SETTING|SCENES|NAME|COUNT|CALL|DO|[TZKABCDP])")
 
@@ -54,8 +55,9 @@ def _constructs(file):
     return {f"{file}/{name}": text for name, text in zip(parts[::2], parts[1::2], strict=True)}
 
 
-PROGRAMS, BLOCKS, VALUES = map(_constructs, ("program", "block", "value"))
-CONSTRUCTS = PROGRAMS | BLOCKS | VALUES
+PROGRAMS, BLOCKS, FIELDS, VALUES = map(_constructs, ("program", "block", "field", "value"))
+CONSTRUCTS = PROGRAMS | BLOCKS | FIELDS | VALUES
+RESOURCE = "program/resource"
 
 
 @cache
@@ -93,10 +95,13 @@ class _Writer:
 
     def program(self, scenes):
         plain = [name for name in PROGRAMS if not self.focus or name in ("program/context", "program/global-pointers")]
-        frame = self.focus if self.focus in PROGRAMS else self.random.choice(plain)
+        frame = (
+            self.focus if self.focus in PROGRAMS else RESOURCE if self.focus in FIELDS else self.random.choice(plain)
+        )
+        self.blocks = [*BLOCKS, *(list(FIELDS) * 3 if frame == RESOURCE else ())]
         self.reads, text = PROGRAMS[frame].split("\n", 1)
         used = [] if self.focus not in (None, frame) else [frame]
-        first = self.focus if self.focus in BLOCKS else "block/if-else" if self.focus else None
+        first = self.focus if self.focus in BLOCKS | FIELDS else "block/if-else" if self.focus else None
         body = "\n".join(self.block(self.depth, used, first) for _ in range(scenes))
         text = self.fill(text.replace("$SCENES", body), 0, used)
         code = "\n".join(["var api = ec2.New(ec2.Options{})", text, *self.declarations])
@@ -104,8 +109,8 @@ class _Writer:
         return Program(self.name, f"package main\n\nimport (\n{imports})\n\n{code}", self.sites)
 
     def block(self, depth, used, name=None):
-        name = name or self.random.choice(list(BLOCKS))
-        return "{\n" + self.fill(BLOCKS[name], depth, [*used, name]) + "}"
+        name = name or self.random.choice(self.blocks)
+        return "{\n" + self.fill(CONSTRUCTS[name], depth, [*used, name]) + "}"
 
     def fill(self, text, depth, used, type_name=None, number=None):
         """The construct's statements, after those that compute its values. Adds to `used` what those use."""
@@ -129,7 +134,9 @@ class _Writer:
 
         text = text.replace("#", str(number or next(self.numbers)))
         statements, _, declarations = _HOLE.sub(filled, text).partition("\n--\n")
-        self.declarations += [declarations] if declarations else []
+        self.declarations += (
+            [re.sub(r"\bwidget\b", "from(ctx)", declarations)] if declarations else []
+        )  # Out of its scope.
         return "\n".join([*before, statements.rstrip(), ""])
 
     def setting(self, type_):

@@ -5,6 +5,7 @@ sees each as a main package of its own.
 """
 
 import itertools
+import json
 import os
 import subprocess
 from collections import defaultdict
@@ -42,6 +43,20 @@ func New() *Manager { return &Manager{} }
 func (m *Manager) Add(r Runnable) { m.all = append(m.all, r) }
 func (m *Manager) Start(ctx context.Context) { for _, r := range m.all { r.Start(ctx) } }
 """
+_BUILDER = """package builder
+type Builder struct{}
+func ControllerManagedBy(any) *Builder { return &Builder{} }
+func (b *Builder) For(any) *Builder { return b }
+func (b *Builder) Complete(reconcile func()) { reconcile() }
+"""
+_RECONCILE = """package reconcile
+import ("context"; "encoding/json"; "os")
+func AsReconciler[T any](_ any, r interface{ Reconcile(context.Context, T) error }) func() {
+    var resource T
+    if err := json.Unmarshal([]byte(os.Getenv("RESOURCE")), &resource); err != nil { panic(err) }
+    return func() { r.Reconcile(context.Background(), resource) }
+}
+"""
 _RUNNER = """package main
 import ("os"; %s)
 func main() {
@@ -71,7 +86,7 @@ class Outcome(NamedTuple):
 
 def run(programs, directory):
     """For each program's name, the actions that it calls under each combination."""
-    modules = {_EC2: "ec2", _RUNTIME: "runtime"}
+    modules = {_EC2: "ec2", _RUNTIME: "runtime", "k8s.io/apimachinery": "machinery"}
     replaced = "".join(f"require {module} v0.0.0\nreplace {module} => ./{at}\n" for module, at in modules.items())
     files = {
         "go.mod": f"module oracle\ngo 1.23\n{replaced}",
@@ -82,6 +97,9 @@ def run(programs, directory):
         ),
         "ec2/client.go": _CLIENT + "".join(_OPERATION.replace("@", name) for name in operations()),
         "runtime/pkg/manager/manager.go": _MANAGER,
+        "runtime/pkg/builder/builder.go": _BUILDER,
+        "runtime/pkg/reconcile/reconcile.go": _RECONCILE,
+        "machinery/pkg/apis/meta/v1/types.go": "package v1\ntype TypeMeta struct{}\ntype ObjectMeta struct{}\n",
     }
     files |= {f"{at}/go.mod": f"module {module}\ngo 1.23\n" for module, at in modules.items()}
     for name, source, _ in programs:
@@ -94,6 +112,7 @@ def run(programs, directory):
     for index, settings in enumerate(COMBINATIONS):
         flags = [f"{name}={value}" for name, value in settings.items() if name.islower()]
         variables = {name: value for name, value in settings.items() if name.isupper() and value}
+        variables["RESOURCE"] = _resource(settings)
         output = subprocess.check_output([directory / "oracle.exe", *flags], env=variables, text=True, timeout=120)
         for line in output.splitlines():
             name, action = line.split()
@@ -110,7 +129,10 @@ def judge(program, called, directory):
     for settings, actions in zip(COMBINATIONS, called, strict=True):
         given = {f"{program.name}-{name}" if name.islower() else name: value for name, value in settings.items()}
         flags = [f"{name}={value}" for name, value in given.items() if value is not None]
-        found = needs(manifest, load_deployment(manifest, flags=flags, strict=False))
+        resources = [directory / "widget.json"] if manifest.kinds else []
+        for path in resources:
+            path.write_text(_resource(settings))
+        found = needs(manifest, load_deployment(manifest, resources, flags=flags, strict=False))
         outcomes += [
             Outcome(action, settings, action in actions, found[action].need if action in found else "absent")
             for action in program.sites
@@ -125,6 +147,16 @@ def faults(program, outcomes):
         f"{program.name}: {action} is {each.need} with {each.settings}; {', '.join(program.sites[action])}"
         for action, each in wrong.items()
     ]
+
+
+def _resource(settings):
+    """The cluster's one resource, whose shape varies with the settings."""
+    a, b, name, count = settings["a"] == "true", settings["b"] == "true", settings["name"], int(settings["count"])
+    spec = {"a": a, "b": b, "name": name, "count": count}
+    spec |= {"terms": [{"id": name, "on": a}, {"on": b}]} if count else {}
+    spec |= {"selector": {"id": name} if name else {}, "enabled": b} if a else {}
+    spec |= {"tags": {"k": name, "j": "y"}} if b else {}
+    return json.dumps({"apiVersion": "example.com/oracle", "kind": "Widget", "metadata": {"name": "w"}, "spec": spec})
 
 
 def _write(directory: Path, files):
