@@ -1,0 +1,52 @@
+# The package that each name means, in a file that does not import that name itself.
+atomic: sync/atomic
+cmp: cmp
+context: context
+errors: errors
+flag: flag
+fmt: fmt
+http: net/http
+io: io
+iter: iter
+json: encoding/json
+log: log
+maps: maps
+os: os
+reflect: reflect
+signal: os/signal
+slices: slices
+slog: log/slog
+sort: sort
+strconv: strconv
+strings: strings
+sync: sync
+time: time
+
+aws: github.com/aws/aws-sdk-go-v2/aws
+config: github.com/aws/aws-sdk-go-v2/config
+dynamodb: github.com/aws/aws-sdk-go-v2/service/dynamodb
+ec2: github.com/aws/aws-sdk-go-v2/service/ec2
+ec2types: github.com/aws/aws-sdk-go-v2/service/ec2/types
+s3: github.com/aws/aws-sdk-go-v2/service/s3
+session: github.com/aws/aws-sdk-go/aws/session
+smithy: github.com/aws/smithy-go
+sqs: github.com/aws/aws-sdk-go-v2/service/sqs
+ssm: github.com/aws/aws-sdk-go-v2/service/ssm
+sts: github.com/aws/aws-sdk-go-v2/service/sts
+
+ctrl: sigs.k8s.io/controller-runtime
+klog: k8s.io/klog/v2
+kube: sigs.k8s.io/controller-runtime/pkg/client
+manager: sigs.k8s.io/controller-runtime/pkg/manager
+metav1: k8s.io/apimachinery/pkg/apis/meta/v1
+reconcile: sigs.k8s.io/controller-runtime/pkg/reconcile
+singleton: github.com/awslabs/operatorpkg/singleton
+status: github.com/awslabs/operatorpkg/status
+wait: k8s.io/apimachinery/pkg/util/wait
+
+cobra: github.com/spf13/cobra
+errgroup: golang.org/x/sync/errgroup
+kingpin: github.com/alecthomas/kingpin/v2
+lo: github.com/samber/lo
+multierr: go.uber.org/multierr
+pflag: github.com/spf13/pflag
