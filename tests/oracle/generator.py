@@ -94,10 +94,7 @@ class _Writer:
         self.sites = {}
 
     def program(self, scenes):
-        plain = [name for name in PROGRAMS if not self.focus or name in ("program/context", "program/global-pointers")]
-        frame = (
-            self.focus if self.focus in PROGRAMS else RESOURCE if self.focus in FIELDS else self.random.choice(plain)
-        )
+        frame = self.frame()
         self.blocks = [*BLOCKS, *(list(FIELDS) * 3 if frame == RESOURCE else ())]
         self.reads, text = PROGRAMS[frame].split("\n", 1)
         used = [] if self.focus not in (None, frame) else [frame]
@@ -107,6 +104,15 @@ class _Writer:
         code = "\n".join(["var api = ec2.New(ec2.Options{})", text, *self.declarations])
         imports = "".join(f'\t"{path}"\n' for path in IMPORTS if re.search(rf"\b{path.split('/')[-1]}\.[A-Z]", code))
         return Program(self.name, f"package main\n\nimport (\n{imports})\n\n{code}", self.sites)
+
+    def frame(self):
+        if self.focus is None:
+            return self.random.choice(list(PROGRAMS))
+        if self.focus in PROGRAMS:
+            return self.focus
+        if self.focus in FIELDS:
+            return RESOURCE
+        return "program/global-pointers" if "flag.Set" in CONSTRUCTS[self.focus] else "program/context"
 
     def block(self, depth, used, name=None):
         name = name or self.random.choice(self.blocks)
