@@ -37,6 +37,7 @@ class ResourceFacts(Struct, forbid_unknown_fields=True):
     exact: frozenset[str]
     star_only: frozenset[str]
     variables: dict[str, tuple[str, ...]]
+    names_lack: dict[str, str]
     looked_up_by: dict[str, str]
     arn_fields: dict[str, str]
     public: dict[str, str]

@@ -48,6 +48,18 @@ variables:
   ParameterNameWithoutLeadingSlash: [Name, Names]
   RoleNameWithPath: [RoleName]
 
+# Characters that a variable's value cannot hold. An ID holds neither `:` nor `/`.
+names_lack:
+  BucketName: ':/'
+  ClusterName: ':/'
+  InstanceProfileNameWithPath: ':'
+  KeyPairName: ':'
+  ParameterNameWithoutLeadingSlash: ':'
+  PlacementGroupName: ':'
+  QueueName: ':/'
+  RoleNameWithPath: ':'
+  TableName: ':/'
+
 # A request that names the resource by a handle means the one that this action looked up.
 looked_up_by:
   QueueName: sqs:GetQueueUrl

@@ -11,9 +11,6 @@ from analyzer.errors import CallpathError
 from analyzer.iam.accepted import accept, load_acceptances
 from analyzer.iam.findings import SEVERITIES
 from analyzer.render.check import check_json, check_markdown, check_text
-from analyzer.render.sarif import check_sarif
-
-_PLAIN_FORMATS = {"markdown": check_markdown, "json": check_json, "sarif": check_sarif}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
         "--fail-on", choices=SEVERITIES, default="error", help="the least severity that exits with 1; default: error"
     )
     parser.add_argument("--accept", type=Path, metavar="FILE", help="findings that you accept, each with its reason")
-    add_output_options(parser, ("text", *_PLAIN_FORMATS))
+    add_output_options(parser, ("text", "markdown", "json", "sarif"))
     add_source_options(parser)
 
 
@@ -36,8 +33,12 @@ def run(args: Namespace) -> int:
     review, stale = accept(review, acceptances)
     if args.format == "text":
         write_output(check_text(manifest, review, output_style(args.output)), args.output)
+    elif args.format == "sarif":
+        from analyzer.render.sarif import check_sarif
+
+        write_output(check_sarif(manifest, review), args.output)
     else:
-        write_output(_PLAIN_FORMATS[args.format](manifest, review), args.output)
+        write_output((check_json if args.format == "json" else check_markdown)(manifest, review), args.output)
     if stale:
         raise CallpathError(f"{', '.join(stale)}: accepts a finding that is not there", "remove the entry")
     return int(review.fails(args.fail_on))

@@ -9,9 +9,9 @@ from analyzer.aws.catalog import arn_formats
 from analyzer.aws.resources import resource_facts
 from analyzer.deployment.model import Deployment
 from analyzer.iam.inputs import is_sure, spellings
-from analyzer.iam.matching import IAM_PATH, Hole
+from analyzer.iam.matching import IAM_PATH, WORD, Hole
 from analyzer.iam.place import Place
-from analyzer.iam.policy import ACCOUNT, PARTITION, REGION, Text, text
+from analyzer.iam.policy import ACCOUNT, PARTITION, REGION, Text, Unknown, text
 from analyzer.manifest.request import Request
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -72,16 +72,23 @@ class Namer(NamedTuple):
             found = [
                 each for other in self.requests_of(facts.looked_up_by[name]) for each in self.values(other, fields)
             ]
+        lacks = WORD if is_id else facts.names_lack.get(name, "")
         if not found:
-            return [Named((Hole(f"which {resource_type} is meant", is_word=is_id or name == "PlacementGroupName"),))]
+            return [Named((Hole(f"which {resource_type} is meant", lacks=lacks),))]
+        found = [Named(tuple(_lacking(piece, lacks) for piece in each.text), each.is_sure) for each in found]
         if name.endswith("WithoutLeadingSlash"):
             return [Named(_without_slash(each.text), each.is_sure) for each in found]
         if name.endswith("WithPath"):
-            paths = [_without_slash(path.text) for path in self.values(request, ["Path"])] or [(IAM_PATH,)]
+            paths = [_without_slash(path.text) for path in self.values(request, ["Path"])]
+            paths = [tuple(_lacking(piece, lacks) for piece in path) for path in paths] or [(IAM_PATH,)]
             return [
                 Named(text(*path, *each.text), each.is_sure and len(paths) == 1) for path in paths for each in found
             ]
         return found
+
+
+def _lacking(piece: str | Unknown, lacks: str) -> str | Unknown:
+    return Hole(piece.name, piece.source, lacks=lacks) if isinstance(piece, Hole) else piece
 
 
 def _without_slash(name: Text) -> Text:

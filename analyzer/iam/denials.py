@@ -12,9 +12,9 @@ from analyzer.iam.evaluate import applies_to, covers
 from analyzer.iam.findings import Finding, Kind
 from analyzer.iam.matching import Hole
 from analyzer.iam.outcome import Doubt, some
-from analyzer.iam.policy import Condition, PolicySet, Statement, literal, show
+from analyzer.iam.policy import Condition, PolicySet, Statement, Text, literal, show
 from analyzer.iam.probes import Probe
-from analyzer.iam.remedies import resources_text, switches_off
+from analyzer.iam.remedies import grant_text, pattern_text, switches_off
 from analyzer.iam.verdicts import Judge, Ruling
 from analyzer.manifest.location import Location
 from analyzer.manifest.model import EFFECTS
@@ -62,7 +62,7 @@ class Denials(NamedTuple):
             gate = self.deployment.manifest.actions[need.action].gate.text
             summary += f". It is needed if {gate}, which the configuration leaves open"
         summary += self._blocked_too([probe.options for probe in probes] or [[_any_request(need.action)]])
-        grant = f"allow {need.action} on {resources_text(option for probe in probes for option in probe.options)}"
+        grant = grant_text(need.action, probes, self.deployment.manifest.published_policy)
         use = next(iter(need.failing), None)
         fixes = (grant, *self._switches_off(need))
         return Finding("missing", "error", need.action, f"{summary}.", self.top, fixes, use)
@@ -86,7 +86,7 @@ class Denials(NamedTuple):
         summary = f"is denied{_occasion(probes, self.deployment)}: {cause.why}."
         fixes = list(cause.fixes)
         if cause.kind == "mismatch":
-            fixes.append(f"allow {need.action} on {resources_text(each for probe in probes for each in probe.options)}")
+            fixes.append(grant_text(need.action, probes, self.deployment.manifest.published_policy))
         gates = [probe.assumption.only_if if probe.assumption else probe.use.gate for probe in probes]
         fixes += switches_off(self.deployment, gates)
         use = probes[0].use
@@ -107,7 +107,15 @@ class Denials(NamedTuple):
             first = self.judge.identity.naming(access.action)[0][0]
             if access.resource == ("*",):
                 return _Cause("mismatch", "it is authorized against *, and the grant here is narrower", first.at)
-            return _Cause("mismatch", "no statement that grants it covers such a resource", first.at)
+            if len(types := dict.fromkeys(each.resource_type for each in ruling.options)) > 1:
+                why = f"IAM knows only these resource types for it, and no grant covers one: {', '.join(types)}"
+                return _Cause("mismatch", why, first.at)
+            granted = [each for named, _ in self.judge.identity.naming(access.action) for each in named.resources.items]
+            only = f"it is granted only on {', '.join(map(show, granted))}"
+            is_short = len(granted) <= 2 and not first.not_resource
+            return _Cause(
+                "mismatch", only if is_short else "no statement that grants it covers that resource", first.at
+            )
         failures = [
             (option, failed)
             for statement in covering
@@ -169,11 +177,11 @@ def _ceiling_name(policies: PolicySet) -> str:
 
 def _occasion(probes: Sequence[Probe], deployment: Deployment) -> str:
     """Which requests these are."""
-    options = [option for probe in probes for option in probe.options]
+    options = [option for probe in probes if len(probe.resource_types) == 1 for option in probe.options]
     names = dict.fromkeys(_resource_name(option) for option in options if option.resource_type)
     words = f" on {', '.join(names)}" if names else ""
     callers = dict.fromkeys(probe.caller for probe in probes)
-    words += f" as part of {' and '.join(callers)}" if probes[0].action not in callers else ""
+    words += f" as part of {' or '.join(callers)}" if probes[0].action not in callers else ""
     if all(probe.owner for probe in probes):
         words += f" for {', '.join(dict.fromkeys(probe.owner for probe in probes))}"
     if all(probe.assumption for probe in probes):
@@ -184,8 +192,9 @@ def _occasion(probes: Sequence[Probe], deployment: Deployment) -> str:
 
 
 def _resource_name(access: Access) -> str:
-    arn = resources_text([access])
-    return arn.split(":", 5)[-1] if arn != "*" and arn.split(":", 5)[-1] != "*" else f"a {access.resource_type}"
+    arn = pattern_text(access)
+    name = arn.split(":", 5)[-1]
+    return f"a {access.resource_type}" if name == "*" else name if "/" in name else f"the {access.resource_type} {name}"
 
 
 def _seen(condition: Condition, *options: Access) -> str:
@@ -193,10 +202,21 @@ def _seen(condition: Condition, *options: Access) -> str:
     values = ", ".join(dict.fromkeys(show(value) for each in options for _, value in each.entries(condition.key)))
     if tagged := options[0].tags_for(condition.key):
         holder = "request" if "requesttag" in show(condition.key).lower() else options[0].resource_type or "resource"
-        return f"the {holder} has that tag as {values}" if values else f"the {holder} has no tag {show(tagged[1])}"
+        instead = "".join(f", only {key}" for key in _alike(*tagged))
+        return (
+            f"the {holder} has that tag as {values}"
+            if values
+            else f"the {holder} has no tag {show(tagged[1])}{instead}"
+        )
     if show(condition.key).lower() == TAG_KEYS:
         return f"the request's tag keys are {values or 'none'}"
     return f"the request's {show(condition.key)} is {values or 'absent'}"
+
+
+def _alike(tags: Tags, key: Text) -> list[str]:
+    """Keys that differ only in a trailing name, as two clusters' do."""
+    start = show(key).rpartition("/")[0]
+    return [each for tag in tags.listed if "/" in start and (each := show(tag.key)).rpartition("/")[0] == start]
 
 
 def _tag_fixes(condition: Condition, access: Access) -> tuple[str, ...]:
@@ -208,6 +228,12 @@ def _tag_fixes(condition: Condition, access: Access) -> tuple[str, ...]:
         )
     tagged = access.tags_for(condition.key)
     operator = literal(condition.operator) or ""
-    if tagged and tagged[0].user_maps and operator in ("StringEquals", "StringLike") and condition.values.items:
+    if (
+        tagged
+        and tagged[0].user_maps
+        and not _alike(*tagged)
+        and operator in ("StringEquals", "StringLike")
+        and condition.values.items
+    ):
         return (f"put {show(tagged[1])}: {show(condition.values.items[0])} in {' or '.join(tagged[0].user_maps)}",)
     return ("change the condition",)

@@ -85,7 +85,7 @@ def _narrowing(probes: Sequence[Probe]) -> tuple[str, ...]:
         if always and (keys := [key for key in always[0] if all(key in others for others in always)]):
             names = ", ".join(f"{family}/{show(key)}" for key in keys[:_SHOWN])
             return (f"demand a tag that is always there: {names}",)
-    resources = resources_text(options)
+    resources = resources_text(probes)
     return (
         (f"limit it to {resources}",)
         if "*" not in (resources[-1], resources[0])

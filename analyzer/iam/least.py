@@ -130,7 +130,7 @@ def _forgotten(statements: Sequence[Statement], probes: Sequence[Probe], place: 
     judge = Judge(PolicySet((document,), ""), (), place)
     for probe in probes:
         ruling = judge.rule(probe)
-        is_one_type = len({option.resource_type for option in ruling.options}) == 1
+        is_one_type = len(probe.resource_types) == 1
         denied = [option for option in ruling.options if judge.identity.allows(option).value is False]
         if denied and (is_one_type or ruling.outcome.value is False):
             met = [

@@ -16,19 +16,29 @@ from analyzer.iam.outcome import NO, YES, Doubt, Outcome, Source, undecided
 from analyzer.iam.policy import ACCOUNT, DNS_SUFFIX, PARTITION, REGION, Text, Unknown, text
 
 PLACE = (PARTITION, REGION, ACCOUNT, DNS_SUFFIX)
+WORD = ":/"
 _SPECIAL = re.compile(r"\$\{([^{}]+)\}|([*?])")
 
 
 class Hole(Unknown):
     """Text of a request that the source and the configuration do not give."""
 
-    __slots__ = ("is_word", "source")
+    __slots__ = ("lacks", "source")
 
-    def __init__(self, name: str, source: Source = "run-time", *, is_word: bool = False) -> None:
+    def __init__(self, name: str, source: Source = "run-time", *, lacks: str = "") -> None:
         super().__init__(name)
         self.source: Source = source
-        self.is_word = is_word
-        """Not empty, and without `:` or `/`."""
+        self.lacks = lacks
+        """Characters that it cannot hold. A `WORD` is not empty either."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Hole) and (other.name, other.source, other.lacks) == (
+            self.name,
+            self.source,
+            self.lacks,
+        )
+
+    __hash__ = Unknown.__hash__
 
 
 IAM_PATH = Hole("the IAM path")
@@ -42,6 +52,9 @@ class _Wild(Enum):
 
 _Token = str | _Wild | Unknown
 _Tokens = tuple[_Token, ...]
+_Step = tuple[_Token | None, str, bool]
+"""A token, the characters that it cannot match, and whether it matches any number of times."""
+_END = None
 
 
 @lru_cache(maxsize=2**16)
@@ -110,34 +123,46 @@ def _shared_ends(left: _Tokens, right: _Tokens) -> tuple[int, int]:
 
 def _meet(pattern: _Tokens, value: _Tokens, free: Collection[Unknown]) -> bool:
     """Whether some text for the free unknowns makes the two match."""
-    stretches = [token is _Wild.MANY or (isinstance(token, Unknown) and token in free) for token in pattern]
-    fills = [isinstance(token, Unknown) and token in free for token in value]
-    # A state is a position in each, and whether the value's unknown at that position has any text yet.
-    pending, seen = [(0, 0, False)], set()
+    mine, theirs = _steps(pattern, free), _steps(value, free)
+    pending, seen = [(0, 0)], set()
     while pending:
         state = pending.pop()
         if state in seen:
             continue
         seen.add(state)
-        i, j, begun = state
-        mine = pattern[i] if i < len(pattern) else None
-        theirs = value[j] if j < len(value) else None
-        if mine is None and theirs is None:
+        i, j = state
+        (left, left_lacks, left_repeats), (right, right_lacks, right_repeats) = mine[i], theirs[j]
+        if left is _END and right is _END:
             return True
-        if mine is not None and stretches[i]:
-            pending.append((i + 1, j, begun))
-            if theirs is not None:
-                pending += [(i, j + 1, False), (i, j, fills[j])]
-        if theirs is IAM_PATH:
-            pending.append((i, j + 1, False))
-            if fills[j]:
-                pending += [(k + 1, j + 1, False) for k in range(i, len(pattern)) if pattern[k] == "/"]
-        elif isinstance(theirs, Unknown) and fills[j]:
-            is_word = theirs.is_word if isinstance(theirs, Hole) else theirs.name in PLACE
-            if begun or not is_word:
-                pending.append((i, j + 1, False))
-            if mine is not None and not (is_word and mine in (":", "/")):
-                pending.append((i + 1, j, True))
-        elif theirs is not None and (mine == theirs or (mine is _Wild.ONE and isinstance(theirs, str))):
-            pending.append((i + 1, j + 1, False))
+        if left_repeats:
+            pending.append((i + 1, j))
+        if right_repeats or right is IAM_PATH:
+            pending.append((i, j + 1))
+        if left is _END or right is _END:
+            continue
+        if right is IAM_PATH:
+            if IAM_PATH in free:
+                pending += [(k + 1, j + 1) for k in range(i, len(mine)) if mine[k][0] == "/"]
+        elif _same(left, left_lacks, right, right_lacks):
+            pending.append((i + (not left_repeats), j + (not right_repeats)))
     return False
+
+
+def _steps(tokens: _Tokens, free: Collection[Unknown]) -> list[_Step]:
+    steps: list[_Step] = []
+    for token in tokens:
+        if isinstance(token, Unknown) and token in free and token is not IAM_PATH:
+            lacks = token.lacks if isinstance(token, Hole) else WORD if token.name in PLACE else ""
+            steps += [(_Wild.ONE, lacks, False)] * (lacks == WORD) + [(_Wild.MANY, lacks, True)]
+        else:
+            steps.append((token, "", token is _Wild.MANY))
+    return [*steps, (_END, "", False)]
+
+
+def _same(left: object, left_lacks: str, right: object, right_lacks: str) -> bool:
+    """Whether two steps can stand for the same character, or the left for the whole of an opaque unknown."""
+    if isinstance(left, _Wild):
+        return right not in left_lacks if isinstance(right, str) else left is _Wild.MANY or isinstance(right, _Wild)
+    if isinstance(right, _Wild):
+        return left not in right_lacks if isinstance(left, str) else right is _Wild.MANY
+    return left == right

@@ -48,6 +48,11 @@ class Probe(Struct, frozen=True):
     def action(self) -> str:
         return self.options[0].action
 
+    @property
+    def resource_types(self) -> list[str]:
+        """Several when the source does not say which the request names."""
+        return list(dict.fromkeys(option.resource_type for option in self.options))
+
 
 class _Call(NamedTuple):
     action: str

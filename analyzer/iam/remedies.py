@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -9,7 +10,9 @@ from analyzer.deployment.model import Deployment
 from analyzer.iam.access import Access
 from analyzer.iam.matching import IAM_PATH, Hole
 from analyzer.iam.policy import Text, show, text
+from analyzer.iam.probes import Probe
 from analyzer.manifest.gate import Atom, Gate
+from analyzer.manifest.published import PublishedPolicy
 from analyzer.manifest.wording import atom_text, subject_text
 
 _MAX_CHOICES = 3
@@ -27,9 +30,33 @@ def covering(access: Access) -> list[Text]:
     ]
 
 
-def resources_text(options: Iterable[Access]) -> str:
-    patterns = (show(each if isinstance(each, str) else "*" for each in covering(option)[0]) for option in options)
-    return ", ".join(dict.fromkeys(patterns)) or "*"
+def pattern_text(access: Access) -> str:
+    return show(piece if isinstance(piece, str) else "*" for piece in covering(access)[0])
+
+
+def resources_text(probes: Iterable[Probe]) -> str:
+    """The resources that a grant must name."""
+    by_type: dict[str, dict[str, None]] = {}
+    for probe in probes:
+        if len(probe.resource_types) > 1:
+            return "*"
+        for option in probe.options:
+            by_type.setdefault(option.resource_type, {})[pattern_text(option)] = None
+    patterns = (each if len(each) <= _MAX_CHOICES else [_start(list(each)) + "*"] for each in by_type.values())
+    return ", ".join(pattern for each in patterns for pattern in each) or "*"
+
+
+def _start(patterns: Sequence[str]) -> str:
+    shared = takewhile(lambda characters: len(set(characters)) == 1, zip(*patterns, strict=False))
+    return "".join(characters[0] for characters in shared).rstrip("*")
+
+
+def grant_text(action: str, probes: Iterable[Probe], published: PublishedPolicy | None) -> str:
+    scoped = (
+        each for each in (published.statements if published else ()) if each.conditions and action in each.actions
+    )
+    hint = " (`callpath policy` writes it with upstream's conditions)" if any(scoped) else ""
+    return f"allow {action} on {resources_text(probes)}{hint}"
 
 
 def switches_off(deployment: Deployment, gates: Iterable[Gate]) -> list[str]:

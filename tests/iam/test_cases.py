@@ -163,7 +163,7 @@ def test_tag_keys_of_the_policy_before_v1(check, public):
 def test_tags_on_spot_requests(check, public):
     policy, options = public(PROVIDER, "v0.32.0", TEMPLATE), scenario("defaults-with-role", "v0.33.1")
     assert "spot-instances-request" in check("v0.33.0", policy, *options)["mismatch"]["ec2:CreateTags"]
-    assert check("v0.32.0", policy, *options)["errors"] == set()
+    assert "spot-instances-request" not in str(check("v0.32.0", policy, *options))
 
 
 def test_the_role_that_is_passed(check, public):

@@ -4,10 +4,10 @@ from itertools import product
 
 import pytest
 
-from analyzer.iam.matching import Hole, match
+from analyzer.iam.matching import WORD, Hole, match
 from analyzer.iam.policy import Unknown, text
 
-ID = Hole("id", is_word=True)
+ID = Hole("id", lacks=WORD)
 NAME = Unknown("name")
 
 
@@ -18,6 +18,7 @@ NAME = Unknown("name")
         (("*:instance/*",), ("1:volume/", ID), False),
         (("*:instance/i-1",), ("1:instance/", ID), None),
         (("a::b",), ("a:", ID, ":b"), False),
+        (("a:", Unknown("account"), ":*"), ("a::snapshot/", ID), False),
         (("cluster/", NAME), ("cluster/", NAME), True),
         (("cluster/", NAME), ("cluster/c",), None),
         (("cluster/", NAME), ("queue/c",), False),
