@@ -1,0 +1,121 @@
+"""The release that introduced each action, found by analysing as few releases as possible.
+
+Old branches keep getting patch tags, so an action does not stay once it appears in version order. It does along the
+first releases of the minor versions, and along one minor version's patches. The search halves the first, and then the
+patches of the minor version before: they have the action if it came in a patch, or was backported.
+
+An action that came, went and came again is dated to one of its arrivals.
+"""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+
+from msgspec import Struct
+
+from analyzer.errors import CallpathError
+from analyzer.manifest.model import Manifest
+from analyzer.pipeline.entries import SECTION, entry_key
+from analyzer.pipeline.manifests import get_outcomes
+from analyzer.pipeline.program import Program
+from analyzer.pipeline.selection import Selection
+from analyzer.source.cache import digest
+from analyzer.source.commands import local_git
+from analyzer.source.versions import Revision, version_order
+
+_Search = Generator[str, bool, "Introduction"]
+"""Yields a release, and is told whether it has the action."""
+
+
+class Introduction(Struct, frozen=True):
+    release: str
+    backport: str | None = None
+    """The first patch of the minor version before that has it too."""
+
+
+def introductions(
+    old: Manifest, new: Manifest, actions: Sequence[str], selection: Selection
+) -> dict[str, Introduction]:
+    """Leaves out what cannot be told: all, unless both ends are version tags of the repository, in rising order."""
+    if not actions or not (old.source.ref and new.source.ref):
+        return {}
+    # Whatever gave the two manifests has just brought the tags up to date.
+    with Program(selection._replace(offline=True)) as program:
+        try:
+            ends = [program.versions.resolve(each.source.ref or "") for each in (old, new)]
+            between = program.versions.releases(ends[0].ref, ends[1].ref)
+        except CallpathError:
+            return {}
+        if [end.commit for end in ends] != [old.source.commit, new.source.commit]:
+            return {}
+        tags = program.repository.tags()
+        commits = {tag: tags[tag] for tag in (ends[0].ref, *between, ends[1].ref)}
+        key = digest("introductions", entry_key(program, Revision(*ends[1])), commits, actions)
+        found = program.cache.load(SECTION, key, dict[str, Introduction])
+        if found is None:
+
+            def came_first(patch: str, minor: str) -> bool:
+                return _is_earlier(program, commits[patch], commits[minor])
+
+            searches = {action: search(list(commits), came_first) for action in actions}
+            found = _run(searches, selection)
+            if len(found) == len(actions):
+                program.cache.store(SECTION, key, found)
+    return {action: found[action] for action in actions if action in found}
+
+
+def search(releases: Sequence[str], came_first: Callable[[str, str], bool]) -> _Search:
+    """`releases` are in version order; the first lacks the action, and the last has it."""
+    by_minor: dict[object, list[str]] = {}
+    for release in releases:
+        by_minor.setdefault(version_order(release)[0][0].numbers[:2], []).append(release)
+    minors = list(by_minor.values())
+    ladder = list(dict.fromkeys([*(minor[0] for minor in minors), releases[-1]]))
+    step = yield from _first(ladder)
+    patches = minors[step - 1]
+    if step == len(minors):
+        return Introduction(patches[(yield from _first(patches))])
+    if len(patches) == 1 or not (yield patches[-1]):
+        return Introduction(ladder[step])
+    patch = patches[(yield from _first(patches))]
+    return Introduction(patch) if came_first(patch, ladder[step]) else Introduction(ladder[step], patch)
+
+
+def _first(releases: Sequence[str]) -> Generator[str, bool, int]:
+    lacks, has = 0, len(releases) - 1
+    while has - lacks > 1:
+        middle = (lacks + has) // 2
+        lacks, has = (lacks, middle) if (yield releases[middle]) else (middle, has)
+    return has
+
+
+def _run(searches: Mapping[str, _Search], selection: Selection) -> dict[str, Introduction]:
+    """Advance all searches in rounds, so that each round's releases are analysed side by side."""
+    found: dict[str, Introduction] = {}
+    waiting: dict[str, str] = {}
+    actions_in: dict[str, set[str] | None] = {}
+
+    def advance(action: str, answer: bool | None) -> None:
+        try:
+            waiting[action] = next(searches[action]) if answer is None else searches[action].send(answer)
+        except StopIteration as stop:
+            found[action] = stop.value
+
+    for action in searches:
+        advance(action, None)
+    while waiting:
+        if unseen := sorted(set(waiting.values()) - actions_in.keys(), key=version_order):
+            for version, manifest, _ in get_outcomes(unseen, selection):
+                actions_in[version] = set(manifest.actions) if manifest else None
+        for action in list(waiting):
+            if (present := actions_in[waiting.pop(action)]) is not None:
+                advance(action, action in present)
+    return found
+
+
+def _is_earlier(program: Program, commit: str, other: str) -> bool:
+    git_dir = program.repository.git_dir
+    if local_git(git_dir, "merge-base", commit, other, may_find_nothing=True).strip() == commit:
+        return True
+    first, second = (
+        int(local_git(git_dir, "rev-list", "--timestamp", "-1", each).split()[0]) for each in (commit, other)
+    )
+    return first < second
