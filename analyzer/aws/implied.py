@@ -65,6 +65,20 @@ def implied_actions(action: str, request: Request) -> list[tuple[str, str]]:
     return sorted(found.items())
 
 
+def chosen_actions(actions: tuple[str, ...], request: Request) -> tuple[str, ...]:
+    """Of the actions that an operation can need, those that this request does: a PartiQL statement needs one."""
+    texts = [text for field, texts in request.fields.items() if field.endswith("Statement") for text in texts]
+    verbs = {next(iter(text[0].upper().split()), "") if text and isinstance(text[0], str) else "" for text in texts}
+    by_verb = {action.partition(":PartiQL")[2].upper(): action for action in actions if ":PartiQL" in action}
+    is_known = (
+        request.complete
+        and verbs
+        and verbs <= by_verb.keys()
+        and not {"Statements", "TransactStatements"} & request.fields.keys()
+    )
+    return tuple(sorted(by_verb[verb] for verb in verbs)) if is_known else actions
+
+
 def account_notes(actions: Iterable[str]) -> list[str]:
     """The permissions that turn on the account's state, in words."""
     called = set(actions)

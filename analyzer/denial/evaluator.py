@@ -71,6 +71,7 @@ def only_after_success(when: Formula) -> bool:
 
 class DenialEvaluator(Helpers):
     sees_sdk_data = True
+    skips_validation = False
     max_depth = 4
 
     def __init__(self, graph: CallGraph) -> None:
@@ -78,8 +79,8 @@ class DenialEvaluator(Helpers):
         self.code = ""
         self.taints: Taints = {}
         self.read_taints: set[Place | Instance] = set()
-        self.wrappers: set[Type] = set()
-        """The program's own error types that the error has been put into."""
+        self.wrappers: set[Type | Global] = set()
+        """The program's own error types that the error has been put into, and the sentinels that it now matches."""
         self._focus: ir.Term | None = None
 
     def focused(self, instance: Instance, effect: Effect, results: tuple[Value, ...]) -> Frame:
@@ -131,7 +132,9 @@ class DenialEvaluator(Helpers):
             return [self.under(item.when, item.value()) for item in each.items]
         if type(each) is Object and each.type.kind == "struct":
             fields = each.type.fields.items()
-            return [self.member({each: TRUE}, n) for n, f in fields if f.type.leaf.kind in ("any", "struct", "interface")]
+            return [
+                self.member({each: TRUE}, n) for n, f in fields if f.type.leaf.kind in ("any", "struct", "interface")
+            ]
         return [each.target()] if type(each) is Pointer else []
 
     def error(self, certain: bool = True) -> Value:
@@ -146,7 +149,8 @@ class DenialEvaluator(Helpers):
         instance = frame.instance
         places: list[Place] = []
         if isinstance(term, ir.Element | ir.Receive | ir.Key):
-            self.flow.contents(self.flow.node(instance, term.base), CONTENT, places.append)
+            for container in filter(None, (term.base, getattr(term, "iteration", None))):
+                self.flow.contents(self.flow.node(instance, container), CONTENT, places.append)
         elif isinstance(term, _LOADS) and type(instance.file.meaning(term)) in (Global, type(None)):
             self.flow.places(instance, term, places.append)
         self.flow.solve()
@@ -182,9 +186,19 @@ class DenialEvaluator(Helpers):
         for one, other in ((left, right), (right, left)):
             if symbol == "==" and type(one) is Hollow and other is None:
                 return NO
-            if symbol == "==" and type(other) is Named and (type(one) is Failure or type(one) is Named or one == self.code):
+            if (
+                symbol == "=="
+                and type(other) is Named
+                and (type(one) is Failure or type(one) is Named or one == self.code)
+            ):
                 is_denial = one == self.code and ("AccessDenied" in other.name or "Unauthorized" in other.name)
-                return YES if one == other or is_denial else NO if sdk.is_sdk(other.package) or type(one) is Failure else MAYBE
+                return (
+                    YES
+                    if one == other or is_denial
+                    else NO
+                    if sdk.is_sdk(other.package) or type(one) is Failure
+                    else MAYBE
+                )
         return super()._compare(symbol, left, right, at)
 
     def has_type(self, each: Hashable, wanted: Type) -> Truth:
@@ -217,13 +231,21 @@ class DenialEvaluator(Helpers):
         return [self.value(frame, term) for term in terms + call.arguments]
 
     def depends(self, value: Value) -> bool:
-        return any(when is not TRUE and type(each) is not Collection for each, when in value.items()) or self.carries(value)
+        return any(when is not TRUE and type(each) is not Collection for each, when in value.items()) or self.carries(
+            value
+        )
 
     def result(self, frame: Frame, call: ir.Call, index: int) -> Value:
-        if type(call.callee) is ir.Select and any(type(each) is Failure for each in self.value(frame, call.callee.base)):
+        if type(call.callee) is ir.Select and any(
+            type(each) is Failure for each in self.value(frame, call.callee.base)
+        ):
             asked = behaviour("smithy-go", call.callee.name).computes
-            answer = self.code if asked == "error-code" else _CLIENT_FAULT if asked == "error-fault" else Failure(self.code)
-            return self.map(self.value(frame, call.callee.base), lambda e: {answer if type(e) is Failure else UNKNOWN: TRUE})
+            answer = (
+                self.code if asked == "error-code" else _CLIENT_FAULT if asked == "error-fault" else Failure(self.code)
+            )
+            return self.map(
+                self.value(frame, call.callee.base), lambda e: {answer if type(e) is Failure else UNKNOWN: TRUE}
+            )
         value = super().result(frame, call, index)
         invocation = frame.instance.invocations.get(call)
         for edge in invocation.edges.values() if invocation else ():
@@ -248,6 +270,8 @@ class DenialEvaluator(Helpers):
         if model.signal == "joins" and frame.instance in self.taints:
             self.read_taints.add(frame.instance)
             return self.error()
+        if model.signal == "standard-condition":
+            return ANYTHING
         if model.computes == "error-code":  # On a variable that errors.As has filled.
             return {self.code: DENIED, UNKNOWN: GRANTED}
         if model.computes not in (None, "error"):
@@ -255,6 +279,7 @@ class DenialEvaluator(Helpers):
         given = self.given(frame, call)
         if not any(map(self.carries, given)) or model.logs:
             return super().library_result(frame, call, called, index)
+        self.note_sentinels(frame.instance, call.arguments)
         is_certain = any(not after_denial(value.get(None, FALSE)) and Failure(self.code) in value for value in given)
         return {Failure(self.code): DENIED, SOMETHING: GRANTED} if model.computes else self.error(is_certain)
 
@@ -274,7 +299,19 @@ class DenialEvaluator(Helpers):
         return self.error() if any(map(self.carries, self.given(frame, call))) else ANYTHING
 
     def compute_other_error(self, frame: Frame, call: ir.Call, index: int) -> Value:
-        return {False: TRUE} if self.carries(self.value(frame, call.arguments[0])) else ANYTHING
+        if not self.carries(self.value(frame, call.arguments[0])):
+            return ANYTHING
+        is_sentinel = frame.instance.file.meaning(call.arguments[-1]) in self.wrappers
+        return {True: DENIED, False: GRANTED} if is_sentinel else {False: TRUE}
+
+    def note_sentinels(self, instance: Instance, terms: list[ir.Term]) -> None:
+        self.wrappers.update(each for each in map(instance.file.meaning, terms) if type(each) is Global)
+
+    def returns(self, frame: Frame, checked: bool) -> list[ir.Return]:
+        return frame.instance.body.returns
+
+    def assigned(self, frame: Frame, term: ir.Term, type_: Type) -> Value:
+        return self.value(frame, term)
 
     def compute_error_as(self, frame: Frame, call: ir.Call, index: int) -> Value:
         """`errors.As(err, &target)`, or `As[T](err)` with the value first."""
@@ -290,7 +327,13 @@ class DenialEvaluator(Helpers):
         if type(call.callee) is ir.Index:
             key = call.callee.key
             written = instance.file.meaning(key.base if type(key) is ir.Deref else key)
-            return self.flow.program.foreign_type(written) if type(written) is Foreign else written if isinstance(written, Type) else None
+            return (
+                self.flow.program.foreign_type(written)
+                if type(written) is Foreign
+                else written
+                if isinstance(written, Type)
+                else None
+            )
         target = call.arguments[-1]
         while isinstance(target, ir.Address | ir.Cell):
             target = target.base if type(target) is ir.Address else target.initial  # type: ignore[union-attr]

@@ -16,7 +16,7 @@ _AT_ONCE = 10**6
 def interval_seconds(evaluator: SettingsEvaluator, edge: Edge) -> int | float | None:
     """The shortest requeue of the root and its sub-reconcilers, or a polling loop's period. Settings take defaults."""
     is_loop = edge.root is not None and edge.root.kind == "loop"
-    values = _periods(evaluator, edge.caller) if is_loop else _requeues(evaluator, edge.callee, {edge.callee})
+    values = _periods(evaluator, edge) if is_loop else _requeues(evaluator, edge.callee, {edge.callee})
     # Of a requeue's alternatives the longest is the steady state.
     periods = [max(found) for value in values if (found := list(_durations(evaluator, value)))]
     if not periods:
@@ -40,11 +40,11 @@ def _requeues(evaluator: SettingsEvaluator, instance: Instance, seen: set[Instan
             yield from _requeues(evaluator, callee, seen)
 
 
-def _periods(evaluator: SettingsEvaluator, instance: Instance) -> Iterator[Value]:
+def _periods(evaluator: SettingsEvaluator, edge: Edge) -> Iterator[Value]:
     """The durations that the looping function, or the one around it, sleeps or ticks by."""
-    for owner in filter(None, (instance, instance.parent)):
+    for owner in edge.caller.lineage[:2]:
         for call, invocation in owner.invocations.items():
-            for called in invocation.libraries:
+            for called in invocation.libraries if not edge.library or invocation is edge.origin else ():
                 is_timer = called.package == "time" and called.name in ("Sleep", "After", "Tick", "NewTicker")
                 if type(call) is ir.Call and (is_timer or called.behaviour.root == "loop"):
                     yield from (evaluator.value(evaluator.open(owner), term) for term in call.arguments)

@@ -20,9 +20,9 @@ from analyzer.denial.evaluator import (
 from analyzer.gates.logic import FALSE, TRUE, Formula
 from analyzer.gates.values import ANYTHING, SOMETHING, UNKNOWN, Collection, Frame, Object, Value, constant
 from analyzer.golang import ir
-from analyzer.golang.program import Builtin
+from analyzer.golang.program import Builtin, Global
 from analyzer.golang.types import Type
-from analyzer.graph.model import CONTENT, Invocation, Place
+from analyzer.graph.model import CONTENT, Invocation, LibraryCall, Place
 from analyzer.manifest.location import Location
 
 _MAX_HELPER_DEPTH = 3
@@ -34,13 +34,15 @@ class Signal(NamedTuple):
     code: str
     results: tuple[Value, ...]
     taints: Taints
-    wrappers: frozenset[Type] = frozenset()
+    wrappers: frozenset[Type | Global] = frozenset()
+    unread: bool = False
+    """It has been stored, and nothing has looked there yet."""
 
 
 class Unready(NamedTuple):
     at: Location
     condition: str
-    kind: str
+    kind: str | None
 
 
 @dataclass(slots=True)
@@ -53,6 +55,9 @@ class Step:
     unready: Unready | None = None
     log: Location | None = None
     wording: Location | None = None
+    requeued: Location | None = None
+    handed_on: Location | None = None
+    """Where it gives the error to a library that has no model."""
     returns_early: bool = False
     fails: bool = False
     """It returns the error."""
@@ -76,9 +81,12 @@ class Stepper:
         step = Step(origin.location, signal)
         results = self._results(frame, order, step)
         self._scan(frame, step, order, False)
-        self._find_dereference(frame, effect, step)
-        unread = {place: value for place, value in evaluator.taints.items() if place not in evaluator.read_taints}
-        step.signal = Signal(signal.code, results, {**unread, **stored} if instance.parent else unread, frozenset(evaluator.wrappers))
+        if signal.results:
+            self._find_dereference(frame, [effect], step)
+        unread = (signal.unread or bool(stored)) and not evaluator.read_taints
+        taints = evaluator.taints if not step.fails or unread or instance.parent else {}
+        taints = {place: value for place, value in taints.items() if place not in instance.owned.values() or unread}
+        step.signal = Signal(signal.code, results, taints, frozenset(evaluator.wrappers), unread and bool(taints))
         return step
 
     def _stored(self, frame: Frame, order: int) -> Taints:
@@ -98,14 +106,13 @@ class Stepper:
                 else:
                     self._flow.places(instance, write.target, places.append)
                 self._flow.solve()
-                kept = evaluator.under(DENIED, self._frozen(value))
-                found.update(dict.fromkeys(places, kept))
+                found.update(dict.fromkeys(places, evaluator.under(DENIED, value)))
+        for call in (each for each in instance.body.calls if each.order > order and type(each.callee) is ir.Parameter):
+            if any(map(evaluator.carries, evaluator.given(frame, call))):  # It may be an iterator's yield.
+                yielded: list[Place] = []
+                self._flow.contents(self._flow.node(instance, call.callee), CONTENT, yielded.append)
+                found.update(dict.fromkeys(yielded, {Failure(evaluator.code): DENIED}))
         return found
-
-    def _frozen(self, value: Value) -> Value:
-        """Evaluate what is inside a value now, while its frame's denial is the current one."""
-        self._evaluator.carries(value)
-        return value
 
     def _results(self, frame: Frame, order: int, step: Step) -> tuple[Value, ...]:
         evaluator, instance = self._evaluator, frame.instance
@@ -116,6 +123,8 @@ class Stepper:
         errors = {} if failing is None else self._errors(frame, exits, failing)
         for statement, when in exits:
             fails = Failure(evaluator.code) in errors.get(statement, ())
+            if fails:
+                evaluator.note_sentinels(instance, statement.values[-1:])
             if (fails and not step.fails) or (only_after_denial(when) and not step.fails and not step.returns_early):
                 step.at = instance.file.location(statement.line)
             step.fails |= fails
@@ -126,7 +135,9 @@ class Stepper:
         for index in range(len(types)):
             if index == failing:
                 value = evaluator.union(errors[statement] for statement, _ in exits)
-                results.append(evaluator.error(not after_denial(value.get(None, FALSE))) if step.fails else {None: TRUE})
+                results.append(
+                    evaluator.error(not after_denial(value.get(None, FALSE))) if step.fails else {None: TRUE}
+                )
             else:
                 value = evaluator.union(evaluator.under(w, evaluator.value(frame, s.values[index])) for s, w in exits)
                 results.append(self._summarised(value))
@@ -135,7 +146,10 @@ class Stepper:
     def _errors(self, frame: Frame, exits: list[tuple[ir.Return, Formula]], index: int) -> dict[ir.Return, Value]:
         """Each return's error. A new one stands for the denial if only the denial leads there, or nowhere else."""
         evaluator = self._evaluator
-        values = {s: evaluator.under(when, evaluator.as_error(evaluator.value(frame, s.values[index]), [])) for s, when in exits}
+        values = {
+            s: evaluator.under(when, evaluator.as_error(evaluator.value(frame, s.values[index]), []))
+            for s, when in exits
+        }
         succeeds = evaluator.logic.any(
             when for value in values.values() for each, when in value.items() if each is None or each is UNKNOWN
         )
@@ -153,6 +167,8 @@ class Stepper:
         """Keep only what the denial has changed, so that equal denials meet on their way up."""
         evaluator = self._evaluator
         if evaluator.carries(value):
+            return value
+        if all(isinstance(each, bool | int) for each in value) and any(when is not TRUE for when in value.values()):
             return value
         if all(when is TRUE and not _is_emptied(each) for each, when in value.items()):
             return ANYTHING
@@ -175,16 +191,16 @@ class Stepper:
                 continue
             when = evaluator.reached(frame, call.guard)
             invocation = instance.invocations.get(call)
-            signals = {called.behaviour.signal for called in invocation.libraries} if invocation else set()
-            if "condition-true" in signals and (found := self._condition(frame, call)):
+            if invocation and (found := self._condition(frame, invocation, True)):
                 confirmed.update([found.condition] if after_denial(when) else [])
                 unconfirmed += [found] if only_after_success(when) else []
             if invocation and only_after_success(when) and frame.depth == 0:
                 step.skipped.append(invocation)
             if after_denial(when):
                 is_caused = only_after_denial(when) or (caused and call.guard is ir.TRUE)
-                carrying = any(map(evaluator.carries, evaluator.given(frame, call)))
-                if is_caused or carrying:
+                given = evaluator.given(frame, call)
+                carrying = any(map(evaluator.carries, given))
+                if is_caused or carrying or any(map(evaluator.depends, given)):
                     self._consider(frame, call, step, is_caused, carrying)
         for found in unconfirmed:
             if found.condition not in confirmed:
@@ -193,44 +209,66 @@ class Stepper:
     def _consider(self, frame: Frame, call: ir.Call, step: Step, caused: bool, carrying: bool) -> None:
         instance = frame.instance
         at = instance.file.location(call.line)
-        if instance.file.meaning(call.callee) == Builtin("panic"):
+        if instance.file.meaning(call.callee) == Builtin("panic") and (caused or carrying):
             step.crash = step.crash or at
         invocation = instance.invocations.get(call)
-        for model in (called.behaviour for called in invocation.libraries) if invocation else ():
-            if model.exits == "always" or (model.exits and carrying):
-                step.crash = step.crash or at
-            if model.logs and carrying and not step.log:
-                step.log = at
-            elif model.logs and not step.wording:
-                step.wording = at
-            if model.computes == "error" and carrying:
-                step.wording = step.wording or at
-            if model.signal == "condition-false" and caused:
-                step.unready = step.unready or self._condition(frame, call)
-        for edge in invocation.edges.values() if invocation and frame.depth < _MAX_HELPER_DEPTH else ():
+        if invocation is None:
+            return
+        for called in invocation.libraries:
+            self._consider_library(called, at, step, caused, carrying)
+        if caused:
+            step.unready = step.unready or self._condition(frame, invocation, False)
+        for edge in invocation.edges.values() if frame.depth < _MAX_HELPER_DEPTH else ():
             for entered, _ in self._evaluator.enter(frame, edge, frame.depth + 1) if not edge.library else ():
                 before = step.unready, step.crash
-                self._scan(entered, step, 0, caused)
+                if caused or carrying:
+                    self._scan(entered, step, 0, caused)
+                self._find_dereference(entered, [*entered.instance.body.parameters[edge.shift :]], step)
                 # The line that decides is the one that calls the helper.
                 step.unready = step.unready._replace(at=at) if step.unready and not before[0] else step.unready
                 step.crash = at if step.crash and not before[1] else step.crash
 
-    def _condition(self, frame: Frame, call: ir.Call) -> Unready | None:
-        """The condition that a call sets, if Ready depends on it."""
+    def _consider_library(self, called: LibraryCall, at: Location, step: Step, caused: bool, carrying: bool) -> None:
+        """The call is caused by the denial, or given its error, or else given something that it has changed."""
+        model = called.behaviour
+        if (model.exits and carrying) or (model.exits == "always" and (caused or not model.logs)):
+            step.crash = step.crash or at
+        if model.logs and carrying:
+            step.log = step.log or at
+        elif (model.logs and caused) or (model.computes == "error" and carrying):
+            step.wording = step.wording or at
+        if model.signal == "requeues" and caused:
+            step.requeued = step.requeued or at
+        if carrying and not model.modelled:
+            step.handed_on = step.handed_on or at
+
+    def _condition(self, frame: Frame, invocation: Invocation, to_true: bool) -> Unready | None:
+        """The condition that a call sets to true, or to anything else, if Ready depends on it."""
+        call, signals = invocation.effect, {called.behaviour.signal for called in invocation.libraries}
+        assert type(call) is ir.Call
+        if "standard-condition" in signals and type(literal := call.argument(1)) is ir.Composite:
+            fields = {entry.name: entry.value for entry in literal.entries}
+            is_true = getattr(fields.get("Status"), "name", "") == "ConditionTrue"
+            is_ready = constant(self._evaluator.value(frame, fields.get("Type", ir.UNTRACKED))) == "Ready"
+            return Unready(invocation.location, "Ready", None) if is_ready and is_true == to_true else None
+        if ("condition-true" if to_true else "condition-false") not in signals:
+            return None
         name = constant(self._evaluator.value(frame, call.argument(0) or ir.UNTRACKED))
         if type(name) is not str or name not in self._readiness:
             return None
         getter = frame.instance.invocations.get(call.callee.base) if type(call.callee) is ir.Select else None
         owners = [edge.subjects[-1].type.name for edge in getter.edges.values() if edge.subjects] if getter else []
         kinds = [kind for kind in self._readiness[name] if kind in owners or not owners]
-        return Unready(frame.instance.file.location(call.line), name, kinds[0]) if kinds else None
+        return Unready(invocation.location, name, kinds[0]) if kinds else None
 
-    def _find_dereference(self, frame: Frame, effect: ir.Term, step: Step) -> None:
+    def _find_dereference(self, frame: Frame, sources: list[ir.Term], step: Step) -> None:
         evaluator = self._evaluator
-        for use in frame.instance.body.dereferences if step.signal.results and not step.crash else ():
-            if not _derives_from(use.base, effect) or not after_denial(evaluator.reached(frame, use.guard)):
+        for use in frame.instance.body.dereferences if not step.crash else ():
+            if not _derives_from(use.base, sources) or not evaluator.is_nil_after_denial(
+                evaluator.value(frame, use.base)
+            ):
                 continue
-            if evaluator.is_nil_after_denial(evaluator.value(frame, use.base)):
+            if after_denial(evaluator.reached(frame, use.guard)):
                 step.crash = frame.instance.file.location(use.line)
                 return
 
@@ -240,9 +278,9 @@ def _is_emptied(each: object) -> bool:
     return type(each) is Collection and bool(each.items) and not any(after_denial(item.when) for item in each.items)
 
 
-def _derives_from(term: ir.Term, call: ir.Term, depth: int = 0) -> bool:
-    while isinstance(term, ir.Select | ir.Deref):
+def _derives_from(term: ir.Term, sources: list[ir.Term], depth: int = 0) -> bool:
+    while isinstance(term, ir.Select | ir.Deref | ir.Assert):
         term = term.base
     if type(term) is ir.Choice and depth < _MAX_HELPER_DEPTH:
-        return any(_derives_from(value, call, depth + 1) for _, value in term.options)
-    return (term.call if type(term) is ir.Result else term) is call
+        return any(_derives_from(value, sources, depth + 1) for _, value in term.options)
+    return (term.call if type(term) is ir.Result else term) in sources

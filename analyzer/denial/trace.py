@@ -36,7 +36,9 @@ class Verdict(NamedTuple):
     skipped: tuple[Invocation, ...] = ()
 
     def denial(self) -> Denial:
-        return Denial(self.effect, self.at, self.log or self.wording, self.condition, self.kind)
+        return Denial(
+            self.effect, self.at, self.log or self.wording, self.condition, self.kind, logged=self.log is not None
+        )
 
 
 Verdicts = dict[Root | None, Verdict]
@@ -67,7 +69,11 @@ class Denials:
         senders = [] if site.is_credential else site.senders if site.deferred else [site.origin]
         verdicts: Verdicts = {}
         for sender in senders:
-            name = sender.effect.callee.name if type(sender.effect) is ir.Call and type(sender.effect.callee) is ir.Select else ""
+            name = (
+                sender.effect.callee.name
+                if type(sender.effect) is ir.Call and type(sender.effect.callee) is ir.Select
+                else ""
+            )
             if name in ("HasMorePages", "SetContext", "ApplyOptions"):
                 continue
             returns_only_error = name in ("Wait", "Send") or name.startswith("WaitUntil") or "Pages" in name
@@ -77,12 +83,14 @@ class Denials:
         return verdicts
 
     def _rise(self, origin: Invocation, signal: Signal) -> Verdicts:
-        key = origin, signal.code, tuple(map(_frozen, signal.results)), frozenset(signal.taints), signal.wrappers
+        key = origin, signal.code, tuple(map(_frozen, signal.results)), frozenset(signal.taints), signal[3:]
         if key not in self._known:
             self._signals[origin] += 1
             self._known[key] = {}
             if self._signals[origin] > _MAX_SIGNALS:
-                self._known[key] = dict.fromkeys(self._roots_above(origin.instance), Verdict("unknown", origin.location))
+                self._known[key] = dict.fromkeys(
+                    self._roots_above(origin.instance), Verdict("unknown", origin.location)
+                )
             else:
                 step = self._stepper.step(origin, signal)
                 above = self._above(origin.instance, step)
@@ -92,16 +100,19 @@ class Denials:
     def _above(self, instance: Instance, step: Step) -> Verdicts:
         signal = step.signal
         is_changed = bool(signal.taints) or any(map(self._evaluator.depends, signal.results))
-        resting = Verdict("unknown" if signal.taints else "tolerated", step.log or step.at)
+        resting = Verdict("unknown" if signal.unread else "tolerated", step.log or step.at)
         if instance is self._main and step.returns_early:
             resting = Verdict("crash", step.at)
-        edges = [edge for edge in instance.callers if edge in self._taken]
+        edges = self._callers(instance)
         verdicts: Verdicts = {} if edges and instance not in self._evaluator.flow.entries else {None: resting}
         for edge in edges:
             if edge.root and edge.root.kind != "loop":
                 _merge(verdicts, {edge.root: self._at_root(edge, step) or resting})
                 continue
-            above = self._through(edge, step) if is_changed else dict.fromkeys(self._roots_above(edge.caller), resting)
+            goes_on = is_changed or (
+                step.returns_early and edge.library and edge.library.behaviour.signal == "times-out"
+            )
+            above = self._through(edge, step) if goes_on else dict.fromkeys(self._roots_above(edge.caller), resting)
             if edge.root:  # A loop in start-up is a root, and tries again unless the error ends the program.
                 for outer in [root for root in above if root is None or root.kind == "loop"]:
                     verdict = above[outer]
@@ -114,13 +125,17 @@ class Denials:
     def _through(self, edge: Edge, step: Step) -> Verdicts:
         """Hand the denial to the caller."""
         signal, call = step.signal, edge.origin.effect
+        if edge.library and edge.library.behaviour.signal == "times-out" and step.returns_early:
+            return self._rise(edge.origin, signal._replace(results=(self._evaluator.error(),)))
         if edge.kind == "handoff" or getattr(call, "mode", "plain") != "plain" or (edge.library and not step.fails):
             return self._rise(edge.origin, signal._replace(results=()))
         if not edge.library:
             return self._rise(edge.origin, signal)
         model = edge.library.behaviour
         if model.signal == "collects":
-            return self._rise(edge.origin, signal._replace(results=(), taints={**signal.taints, edge.caller: {}}))
+            return self._rise(
+                edge.origin, signal._replace(results=(), taints={**signal.taints, edge.caller: {}}, unread=True)
+            )
         if model.fatal_errors:
             return dict.fromkeys(self._roots_above(edge.caller), Verdict("crash", step.at))
         above = self._rise(edge.origin, signal._replace(results=(signal.results[-1],) * 3))
@@ -128,9 +143,11 @@ class Denials:
         return above if model.carries else {root: worst(verdict, unsure) for root, verdict in above.items()}
 
     def _at_root(self, edge: Edge, step: Step) -> Verdict | None:
-        function = edge.callee.function
         if step.fails:  # The manager stops when something that it started returns an error.
-            return Verdict("crash" if function and function.syntax.name == "Start" else "retries", step.at)
+            is_started = edge.library is not None and "Start" in edge.library.behaviour.methods
+            return Verdict("crash" if is_started else "retries", step.at)
+        if edge.root and edge.root.kind == "handler" and step.returns_early and _serves_http(edge):
+            return Verdict("retries", step.at)
         results = [each for value in step.signal.results[:1] for each, when in value.items() if after_denial(when)]
         requeues = [bool(getattr(each.term, "entries", None)) for each in results if type(each) is Object]
         if not step.returns_early or not requeues:
@@ -140,13 +157,18 @@ class Denials:
             return Verdict("stops", step.at)
         return Verdict("retries", step.at) if any(requeues) else None
 
+    def _callers(self, instance: Instance) -> list[Edge]:
+        """A helper that only pages through what it is given is on no path to a site."""
+        is_walked = instance in self._evaluator.graph.leads_to_aws
+        return [edge for edge in instance.callers if edge in self._taken or not is_walked]
+
     def _roots_above(self, instance: Instance) -> list[Root | None]:
         if instance not in self._roots:
             roots: dict[Root | None, None] = {}
             seen: set[tuple[Instance, Root | None]] = {(instance, None)}
             queue: list[tuple[Instance, Root | None]] = [(instance, None)]
             for each, loop in queue:
-                edges = [edge for edge in each.callers if edge in self._taken]
+                edges = self._callers(each)
                 roots.update({loop: None} if not edges or each is self._main else {})
                 for edge in edges:
                     if edge.root and edge.root.kind != "loop":
@@ -158,8 +180,16 @@ class Denials:
         return self._roots[instance]
 
 
+def _serves_http(edge: Edge | None) -> bool:
+    return bool(edge and edge.library and "ServeHTTP" in edge.library.behaviour.methods)
+
+
 def _with_step(verdict: Verdict, step: Step) -> Verdict:
     """Add what happens in one function to what happens above it."""
+    if step.requeued:
+        verdict = worst(verdict, Verdict("retries", step.requeued))
+    if step.handed_on:
+        verdict = worst(verdict, Verdict("unknown", step.handed_on))
     if step.crash:
         verdict = Verdict("crash", step.crash)
     elif step.unready and verdict.effect != "crash":

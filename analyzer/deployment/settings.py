@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from analyzer.deployment import go_values
 from analyzer.deployment.container import Given, Inputs
 from analyzer.deployment.notice import Notice, nearest
 from analyzer.deployment.unknown import Origin, Text, Unknown, child, from_pattern, joined, pattern_of, text_of
 from analyzer.errors import CallpathError
+from analyzer.manifest import go_values
 from analyzer.manifest.gate import Subject
 from analyzer.manifest.model import Manifest, Setting
 from analyzer.manifest.wording import subject_text

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from analyzer.deployment.go_values import printed
+from analyzer.manifest.go_values import printed
 
 # Private-use characters mark the holes in a partly known string, so that it can be joined and split like any other.
 ANY_TEXT = "\ue000"

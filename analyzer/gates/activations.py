@@ -6,6 +6,7 @@ from collections.abc import Collection as Names
 from collections.abc import Hashable, Iterator
 from functools import partial
 
+from analyzer.gates.evaluator import WIDE_NUMBERS
 from analyzer.gates.logic import FALSE, TRUE, Formula, Logic
 from analyzer.gates.memory import Memory
 from analyzer.gates.values import (
@@ -31,9 +32,10 @@ from analyzer.golang.program import Builtin
 from analyzer.golang.types import Type
 from analyzer.graph.callgraph import CallGraph
 from analyzer.graph.calls import COPYING_METHODS
-from analyzer.graph.model import Edge, Func, Instance, LibraryCall
+from analyzer.graph.model import Edge, Func, Instance, Invocation, LibraryCall, Thing
 
 _MAX_CALLERS = 16
+_NEW_ERRORS = ("New", "Errorf", "Wrap", "Wrapf")
 
 
 class Activations(Memory):
@@ -53,19 +55,21 @@ class Activations(Memory):
         """The frame that stands for all of an instance's activations."""
         if instance not in self._open:
             joins = self.follows(instance) and 0 < len(instance.callers) <= _MAX_CALLERS
-            self._open[instance] = Frame(instance, partial(self._from_callers, instance) if joins else None, is_open=True)
+            self._open[instance] = Frame(
+                instance, partial(self._from_callers, instance) if joins else None, is_open=True
+            )
         return self._open[instance]
 
     def running(self, instance: Instance) -> Formula:
         """When an instance may run at all."""
         if instance not in self._running:
             self._running[instance] = TRUE
-            if self.follows(instance) and 0 < len(instance.callers) <= _MAX_CALLERS:
+            if 0 < len(instance.callers) <= _MAX_CALLERS:
                 self._running[instance] = self.logic.any([self._taken(edge) for edge in instance.callers])
         return self._running[instance]
 
     def _taken(self, edge: Edge) -> Formula:
-        if not self.follows(edge.caller):
+        if not self.follows(edge.caller) and self.follows(edge.callee):
             return TRUE
         frame = self.open(edge.caller)
         when = self.both(self.running(edge.caller), self.reached(frame, edge.origin.effect.guard))
@@ -126,7 +130,7 @@ class Activations(Memory):
             if type(each) is Code:
                 made_there = not each.frame or each.frame.instance is callee.parent
                 return each.code is (callee.closure or callee.function) and made_there
-            return each is not None and type(each) is not Pointer
+            return each is not None and each is not ZERO and type(each) is not Pointer
 
         return {each: when for each, when in value.items() if matches(each)}
 
@@ -139,7 +143,13 @@ class Activations(Memory):
             for token in self.flow.tokens(frame.instance, term):
                 if subject and token is subject:
                     value = self.objects(frame, term)
-                    found.append({e: w for e, w in value.items() if e is not None and (type(e) is not Object or e.thing is subject)})
+                    found.append(
+                        {
+                            e: w
+                            for e, w in value.items()
+                            if e is not None and (type(e) is not Object or e.thing is subject)
+                        }
+                    )
                 elif type(token) is Func and token.code is (callee.closure or callee.function):
                     found.append(self._matching(self.objects(frame, term), edge))
         return self.union(found) if found else ANYTHING
@@ -152,14 +162,21 @@ class Activations(Memory):
         for name in edge.via:
             value = self.member(value, name)
         wanted = edge.subjects[-1].type
+        declared = frame.instance.type_of(call.callee.base) if edge.kind != "static" else None
+        in_interface = bool(edge.via) or (declared is not None and declared.kind in ("interface", "foreign"))
 
         def select(each: Hashable) -> Value:
             if type(each) is Object and each.thing:
                 return {each: TRUE} if each.thing in edge.receiver.tokens else {}
             if type(each) is Input and each.type.pointee.kind == "struct":
                 return {each: TRUE} if each.type.pointee is wanted else {}
-            if each is None and wanted.kind == "struct":
-                return {None: TRUE} if edge.kind == "static" else {}
+            if (each is None or each is ZERO) and wanted.kind == "struct":
+                may_be_nil = (
+                    edge.kind == "static"
+                    or (each is ZERO and not in_interface)
+                    or any(type(it) is Thing and not it.instance for it in edge.receiver.tokens)
+                )
+                return {each: TRUE} if may_be_nil else {}
             return ANYTHING if wanted.changes_itself else {each: TRUE}
 
         return self.map(self.without_pointers(value) if wanted.kind == "struct" else value, select)
@@ -177,10 +194,7 @@ class Activations(Memory):
             return {Collection(items): TRUE}
         term = call.argument(position)
         type_ = edge.callee.file.type(body.parameter_types[index])
-        if term is None or type_.changes_itself:
-            return ANYTHING
-        # Resources are told from the program's own literals as early as possible, before the two mix.
-        return self.objects(frame, term) if type_.pointee.is_resource else self.value(frame, term)
+        return self.assigned(frame, term, type_) if term else ANYTHING
 
     def _has_several_results(self, frame: Frame, term: ir.Term) -> bool:
         invocation = frame.instance.invocations.get(term)
@@ -209,26 +223,35 @@ class Activations(Memory):
                 return ANYTHING
             if edge not in frame.callees:
                 frame.callees[edge] = list(self.enter(frame, edge, frame.depth + 1))
-            values += [self.under(when, self.returned(callee, index)) for callee, when in frame.callees[edge]]
+            values += [
+                self.under(when, self.returned(callee, index, call.checked)) for callee, when in frame.callees[edge]
+            ]
         return self.union(values)
 
     def wants(self, frame: Frame, call: ir.Call, type_: Type) -> bool:
         """Whether a result is worth following. Any call may fail, so an error is no gate."""
         return not type_.is_error and not type_.changes_itself
 
-    def returns(self, frame: Frame) -> list[ir.Return]:
-        return frame.instance.body.returns
-
-    def returned(self, frame: Frame, index: int) -> Value:
+    def returns(self, frame: Frame, checked: bool) -> list[ir.Return]:
+        """What comes back beside an error does not count where the caller goes no further on one."""
         body = frame.instance.body
-        if any(call.callee.name == "recover" for each in body.closures for call in each.body.calls if type(call.callee) is ir.Name):
+        if not checked or len(body.result_types) < 2 or not frame.instance.file.type(body.result_types[-1]).is_error:
+            return body.returns
+        return [each for each in body.returns if not _is_failing(each)]
+
+    def returned(self, frame: Frame, index: int, checked: bool = False) -> Value:
+        instance = frame.instance
+        if any(
+            call.mode == "defer" and _recovers(made)
+            for call in instance.body.calls
+            if (made := instance.invocations.get(call))
+        ):
             return ANYTHING
-        is_resource = frame.instance.file.type(body.result_types[index]).pointee.is_resource
+        type_ = instance.file.type(instance.body.result_types[index])
         values = []
-        for statement in self.returns(frame):
+        for statement in self.returns(frame, checked):
             if index < len(statement.values) and (when := self.reached(frame, statement.guard)) is not FALSE:
-                term = statement.values[index]
-                values.append(self.under(when, self.objects(frame, term) if is_resource else self.value(frame, term)))
+                values.append(self.under(when, self.assigned(frame, statement.values[index], type_)))
         return self.union(values)
 
     def _converted(self, frame: Frame, call: ir.Call, type_: Type) -> Value:
@@ -239,11 +262,13 @@ class Activations(Memory):
             if type_.kind == "string":
                 same = isinstance(each, str | Text | Named) or (type(each) is Input and each.type.kind == "string")
             elif type_.kind == "number":  # A narrower type would wrap around.
-                same = (type(each) is int and (0 <= each < 128 or type_.name in _WIDE)) or (
-                    isinstance(each, Input | Length) and type_.name in _WIDE and getattr(each, "type", type_).name in _WIDE
+                same = (type(each) is int and (0 <= each < 128 or type_.name in WIDE_NUMBERS)) or (
+                    isinstance(each, Input | Length)
+                    and type_.name in WIDE_NUMBERS
+                    and getattr(each, "type", type_).name in WIDE_NUMBERS
                 )
             else:
-                same = type_.kind == "bool" or not isinstance(each, (*CONSTANTS, Text)) and type(each) is not Input
+                same = type_.kind == "bool" or (not isinstance(each, (*CONSTANTS, Text)) and type(each) is not Input)
             return {each: TRUE} if same else ANYTHING
 
         return self.map(self.value(frame, call.arguments[0]), convert)
@@ -278,4 +303,16 @@ class Activations(Memory):
         return [Item(TRUE, self.later(frame, term), certain=True) for term in call.arguments[1:]]
 
 
-_WIDE = ("int", "int64", "Duration")
+def _is_failing(statement: ir.Return) -> bool:
+    """Whether it returns an error that was just made, or just found not to be nil."""
+    first, error = statement.values[0], statement.values[-1]
+    tests = [guard.test for guard in ir.passed(statement.guard) if guard.holds]
+    is_tested = any(type(it) is ir.Binary and it.operator == "!=" and it.left is error for it in tests)
+    is_new = type(error) is ir.Call and type(error.callee) is ir.Select and error.callee.name in _NEW_ERRORS
+    return (is_tested or is_new) and first is not error
+
+
+def _recovers(deferred: Invocation) -> bool:
+    called = (call.callee for edge in deferred.edges.values() for call in edge.callee.body.calls)
+    is_handler = any("Recover" in each.name or "Crash" in each.name for each in deferred.libraries)
+    return is_handler or any(type(callee) is ir.Name and callee.name == "recover" for callee in called)

@@ -11,11 +11,13 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from analyzer.gates.logic import FALSE, TRUE, Formula, Logic
 from analyzer.gates.operators import COMPARISONS, MAYBE, NO, YES, Operators, Truth, deeper
 from analyzer.gates.values import (
     ANYTHING,
-    CONSTANTS,
+    ZERO,
     Code,
     Collection,
     Entries,
@@ -31,16 +33,18 @@ from analyzer.gates.values import (
 )
 from analyzer.golang import ir
 from analyzer.golang.program import Builtin, Foreign, Function, Global
-from analyzer.golang.types import UNIVERSE, Type
+from analyzer.golang.types import SCALARS, UNIVERSE, Type
 from analyzer.graph import library
 from analyzer.graph.callgraph import CallGraph
-from analyzer.manifest.gate import Subject
 from analyzer.manifest.location import Location
-from msgspec.structs import replace
+
+WIDE_NUMBERS = ("int", "int64", "Duration", "float64")
 
 
 class Evaluator(Operators):
     """Expressions and guards. `Memory` adds reads of the heap, and `Activations` calls."""
+
+    skips_validation = True
 
     def __init__(self, graph: CallGraph, logic: Logic) -> None:
         super().__init__(logic)
@@ -50,7 +54,7 @@ class Evaluator(Operators):
             for kind in (
                 ir.Const, ir.Name, ir.Parameter, ir.Outer, ir.Select, ir.Index, ir.Element, ir.Key, ir.Slice, ir.Assert,
                 ir.Ok, ir.Address, ir.Deref, ir.Not, ir.Binary, ir.Composite, ir.Zero, ir.Cell, ir.Closure, ir.Choice,
-                ir.Call, ir.Result, ir.Received, ir.Survived, ir.Loop,
+                ir.Call, ir.Result, ir.Received, ir.Loop,
             )
         }  # fmt: skip
 
@@ -110,7 +114,9 @@ class Evaluator(Operators):
             if type(guard) is ir.Guard:
                 known = self.reached(frame, guard.before)
                 # That the settings are valid would otherwise be part of the condition of everything that is stored.
-                if known is not FALSE and not (guard.validates and frame.is_open):
+                if known is not FALSE and not (
+                    guard.validates and (frame.is_open or frame.depth) and self.skips_validation
+                ):
                     known = self.both(known, self.truth(frame, guard.test, guard.line)[not guard.holds])
             elif type(guard) is ir.Either:
                 known = self.logic.any([self.reached(frame, each) for each in guard.guards])
@@ -159,10 +165,10 @@ class Evaluator(Operators):
             if type(each) is Input and each.type.kind == "slice":
                 return self.elements(self.items({each: TRUE}, self.at(frame, term.line)))
             if type(each) is Collection:
-                items = [item for item in each.items if self._may_have_key(item, key)]
+                items = self._items_with_key(each, key, self.at(frame, term.line))
                 is_list = bool(each.items) and all(item.key is None for item in each.items)
                 found = any(item.certain and item.key and constant(item.key()) == key for item in items)
-                return self.union([self.elements(items), {} if is_list or found else ANYTHING])
+                return self.union([self.elements(items), {} if is_list or found else {ZERO: TRUE}])
             return ANYTHING
 
         base = self.value(frame, term.base)
@@ -170,9 +176,13 @@ class Evaluator(Operators):
             return ANYTHING
         return self.map(base, lambda each: self.map(self.value(frame, term.key), partial(look_up, each)))
 
-    def _may_have_key(self, item: Item, key: Hashable) -> bool:
-        keys = item.key() if item.key and isinstance(key, CONSTANTS) else ANYTHING
-        return key in keys or not all(isinstance(each, CONSTANTS) for each in keys)
+    def _items_with_key(self, collection: Collection, key: Hashable, at: Callable[[], Location]) -> list[Item]:
+        found = []
+        for item in collection.items:
+            matches = self.compare("==", {key: TRUE}, item.key(), at)[0] if item.key else TRUE
+            if (when := self.both(item.when, matches)) is not FALSE:
+                found.append(Item(when, item.value, item.key, item.certain))
+        return found
 
     def _items_of(self, frame: Frame, term: ir.Element | ir.Key) -> list[Item]:
         line = term.iteration.line if term.iteration else frame.instance.body.line
@@ -197,23 +207,47 @@ class Evaluator(Operators):
 
     def _assert(self, frame: Frame, term: ir.Assert) -> Value:
         wanted = frame.instance.file.type(term.type)
-        if wanted.changes_itself:
+        if term.form == "declared" or wanted.changes_itself:
+            return self.assigned(frame, term.base, wanted)
+
+        def narrow(each: Hashable) -> Value:
+            holds, fails = self.has_type(each, wanted)
+            fails = fails if term.form == "comma-ok" else FALSE
+            return self.union([self.under(holds, {each: TRUE}), self.under(fails, {ZERO: TRUE})])
+
+        return self.map(self.value(frame, term.base), narrow) or ANYTHING
+
+    def assigned(self, frame: Frame, term: ir.Term, type_: Type) -> Value:
+        """A term's value once it is in a variable, parameter, result or field of this type."""
+        if type_.changes_itself:
             return ANYTHING
-        value = self.value(frame, term.base)
-        # With a second result, a failed assertion gives the zero value.
-        return self.map(value, lambda each: {None if self.has_type(each, wanted) is NO else each: TRUE})
+        # Resources are told from the program's own literals as early as possible, before the two mix.
+        value = self.objects(frame, term) if type_.pointee.is_resource else self.value(frame, term)
+        if type_.kind == "number" and type_.name not in WIDE_NUMBERS and not type_.package:
+            return self.map(value, lambda each: {each: TRUE} if type(each) is Input or each in (0, 1) else ANYTHING)
+        if type_.kind not in ("interface", "any", "foreign") or type_.is_error or value is ANYTHING:
+            return value
+        # In an interface a nil pointer is not nil, and a constant is equal only to one of its own type.
+        written = frame.instance.type_of(term) if term is not ir.NIL else None
+        is_boxed = written is not None and written.kind not in ("interface", "any", "foreign")
+        is_lost = lambda each: (
+            each is None
+            or each is ZERO
+            or (written and (written.package or type(term) is ir.Call) and written.kind in SCALARS)
+        )  # noqa: E731
+        return self.map(value, lambda each: ANYTHING if is_boxed and is_lost(each) else {each: TRUE})
 
     def has_type(self, each: Hashable, wanted: Type) -> Truth:
-        if each is None:
-            return MAYBE  # It may be a nil pointer of that type.
-        held = each.type.pointee if isinstance(each, Object | Input) else None
-        if held is None or held.kind != "struct":
+        if not _is_struct(each):
             return MAYBE
-        if wanted.pointee.kind == "struct":
-            return MAYBE if held is wanted.pointee and wanted.kind != "pointer" else YES if held is wanted.pointee else NO
-        if wanted.kind == "interface":
-            return MAYBE if held.may_implement(wanted) else NO
-        return MAYBE
+        assert isinstance(each, Object | Input)
+        held = each.type.pointee
+        if wanted.pointee.kind != "struct":
+            return NO if wanted.kind == "interface" and not held.may_implement(wanted) else MAYBE
+        if held is not wanted.pointee:
+            return NO if held.name and wanted.pointee.name else MAYBE
+        is_same = type(each) is Object and each.is_pointer == (wanted.kind == "pointer") and not held.generic
+        return YES if is_same else MAYBE
 
     def _ok(self, frame: Frame, term: ir.Ok) -> Value:
         tested = term.base
@@ -227,7 +261,8 @@ class Evaluator(Operators):
             if type(each) is Input and each.type.kind == "map" and type(key) is str:
                 return self.atom(deeper(each.subject, key), "present", frame.instance.file.location(term.line))
             if type(each) is Collection:
-                return self.logic.any(item.when for item in each.items if self._may_have_key(item, key)), TRUE
+                items = self._items_with_key(each, key, self.at(frame, term.line))
+                return self.logic.any(item.when for item in items), TRUE
             return NO if each is None else MAYBE
 
         keys = self.value(frame, tested.key)
@@ -235,10 +270,17 @@ class Evaluator(Operators):
 
     def _address(self, frame: Frame, term: ir.Address) -> Value:
         if type(term.base) is ir.Composite and frame.instance.file.type(term.base.type).kind in ("struct", "foreign"):
-            return self.value(frame, term.base)
+            made = self.value(frame, term.base)
+            return {
+                each._replace(is_pointer=True) if type(each) is Object else each: when for each, when in made.items()
+            }
         if type(term.base) is ir.Composite:
             return ANYTHING
-        return {Pointer(partial(self.objects, frame, term.base)): TRUE}
+        return {Pointer(partial(self.addressed, frame, term.base)): TRUE}
+
+    def addressed(self, frame: Frame, term: ir.Term) -> Value:
+        """What a pointer to the term may point at, whenever it is read."""
+        return self.objects(frame, term)
 
     def _deref(self, frame: Frame, term: ir.Deref) -> Value:
         return self.pointee(frame, term.base)
@@ -256,10 +298,19 @@ class Evaluator(Operators):
             return self.boolean((self.both(goes_on, agrees), self.either(stops, self.both(goes_on, differs)))[::order])
         left = self.value(frame, term.left)
         if term.operator in COMPARISONS:
-            if left is ANYTHING:
+            if left is ANYTHING or self._is_set_by_linker(frame, term.left):
                 return ANYTHING
-            return self.boolean(self.compare(term.operator, left, self.value(frame, term.right), self.at(frame, term.line)))
+            return self.boolean(
+                self.compare(term.operator, left, self.value(frame, term.right), self.at(frame, term.line))
+            )
         return self.arithmetic(term.operator, left, self.value(frame, term.right))
+
+    def _is_set_by_linker(self, frame: Frame, term: ir.Term) -> bool:
+        """`go build -ldflags -X` can set a string variable, which is what one that is never assigned is for."""
+        variable = frame.instance.file.meaning(term)
+        if type(variable) is not Global or variable.syntax.constant or self.flow.variable(variable).writers:
+            return False
+        return type(constant(self.value(frame, term))) is str
 
     def _closure(self, frame: Frame, term: ir.Closure) -> Value:
         return {Code(term, frame): TRUE}
@@ -291,13 +342,12 @@ class Evaluator(Operators):
     def _received(self, frame: Frame, term: ir.Received) -> Value:
         return {not (frame.is_idle and (frame.instance, term) in self.graph.triggers): TRUE}
 
-    def _survived(self, frame: Frame, term: ir.Survived) -> Value:
-        invocation = frame.instance.invocations.get(term.call)
-        exits = [called.behaviour.exits == "always" for called in invocation.libraries] if invocation else []
-        return {not (invocation and exits and all(exits) and not invocation.edges): TRUE}
-
     def _loop(self, frame: Frame, term: ir.Loop) -> Value:
         return {True: TRUE}
+
+
+def _is_struct(each: Hashable) -> bool:
+    return isinstance(each, Object | Input) and each.type.pointee.kind == "struct"
 
 
 def _outlives_iteration(term: ir.Term) -> bool:

@@ -35,7 +35,9 @@ _MAX_ITEMS = 64
 class Helpers(Activations):
     def library_result(self, frame: Frame, call: ir.Call, called: LibraryCall, index: int) -> Value:
         name = called.behaviour.computes
-        compute: Callable[[Frame, ir.Call, int], Value] | None = getattr(self, f"compute_{name}".replace("-", "_"), None)
+        compute: Callable[[Frame, ir.Call, int], Value] | None = getattr(
+            self, f"compute_{name}".replace("-", "_"), None
+        )
         return compute(frame, call, index) if compute and call.arguments else ANYTHING
 
     def _given(self, frame: Frame, call: ir.Call, position: int = 0) -> Value:
@@ -86,6 +88,22 @@ class Helpers(Activations):
         truth = self.truth(frame, call.arguments[0], call.line)
         return self.union(self.under(w, self._given(frame, call, i)) for i, w in enumerate(truth, 1) if w is not FALSE)
 
+    def compute_coalesce(self, frame: Frame, call: ir.Call, index: int) -> Value:
+        """The first argument that is set."""
+        at, values, earlier_unset = self.at(frame, call.line), [], TRUE
+        for value in map(partial(self.value, frame), call.arguments[:-1]):
+            values.append(
+                self.under(earlier_unset, self.map(value, lambda it: self.under(self.is_set(it, at)[0], {it: TRUE})))
+            )
+            earlier_unset = self.both(earlier_unset, self.test(value, lambda it: self.is_set(it, at))[1])
+        return (
+            ANYTHING if call.spread else self.union([*values, self.under(earlier_unset, self._given(frame, call, -1))])
+        )
+
+    def compute_format_bool(self, frame: Frame, call: ir.Call, index: int) -> Value:
+        truth = self.boolean(self.truth(frame, call.arguments[0], call.line))
+        return {str(each).lower(): when for each, when in truth.items()}
+
     def compute_not_zero(self, frame: Frame, call: ir.Call, index: int) -> Value:
         return self.boolean(self.truth(frame, call.arguments[0], call.line))
 
@@ -108,7 +126,9 @@ class Helpers(Activations):
 
     def compute_filter(self, frame: Frame, call: ir.Call, index: int) -> Value:
         applied = self._applied(frame, call)
-        return self._collected(frame, call, [Item(self._passes(frame, call, i, results(0)), i.value) for i, results in applied])
+        return self._collected(
+            frame, call, [Item(self._passes(frame, call, i, results(0)), i.value) for i, results in applied]
+        )
 
     def compute_find(self, frame: Frame, call: ir.Call, index: int) -> Value:
         found = [Item(self._passes(frame, call, i, results(0)), i.value) for i, results in self._applied(frame, call)]
@@ -128,7 +148,9 @@ class Helpers(Activations):
         return self._collected(frame, call, [Item(item.when, anything) for item in self._given_items(frame, call)])
 
     def compute_keys(self, frame: Frame, call: ir.Call, index: int) -> Value:
-        return self._collected(frame, call, [Item(i.when, i.key or anything, None, i.certain) for i in self._maps(frame, call)])
+        return self._collected(
+            frame, call, [Item(i.when, i.key or anything, None, i.certain) for i in self._maps(frame, call)]
+        )
 
     def compute_values(self, frame: Frame, call: ir.Call, index: int) -> Value:
         return self._collected(frame, call, [Item(i.when, i.value, None, i.certain) for i in self._maps(frame, call)])
@@ -187,7 +209,9 @@ class Helpers(Activations):
     def compute_parse(self, frame: Frame, call: ir.Call, index: int) -> Value:
         if index:
             return ANYTHING
-        return self.map(self._given(frame, call), lambda each: {Parsed(each): TRUE} if type(each) is Input else ANYTHING)
+        return self.map(
+            self._given(frame, call), lambda each: {Parsed(each): TRUE} if type(each) is Input else ANYTHING
+        )
 
     def compute_format(self, frame: Frame, call: ir.Call, index: int) -> Value:
         template = constant(self._given(frame, call))

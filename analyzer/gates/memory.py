@@ -85,16 +85,18 @@ class Memory(Evaluator):
             return value
         tokens = self.flow.tokens(frame.instance, term)
         is_resource = any(type(token) is Thing and token.unknown and token.type.is_resource for token in tokens)
-        flowing = self.union(self._from_token(frame, token, is_resource) for token in tokens)
+        flowing = self.union(self._from_token(frame, term, token, is_resource) for token in tokens)
         if not flowing:
             return value
         known = {each: when for each, when in value.items() if each is not UNKNOWN}
         return self.union([known, self.under(value[UNKNOWN], {None: TRUE, **flowing})])
 
-    def _from_token(self, frame: Frame, token: Token, is_resource: bool) -> Value:
+    def _from_token(self, frame: Frame, term: ir.Term, token: Token, is_resource: bool) -> Value:
         if type(token) is Thing and token.type.kind == "struct":
-            if token.unknown and token.type.is_resource and self.may_name_resources(frame):
-                return self._resource(token.type)
+            if token.unknown and token.type.is_resource:
+                return self._resource(frame, term, token.type)
+            if not token.instance and not token.unknown and not token.places:
+                return {ZERO: TRUE}
             if is_resource and token.escaped:  # Once sent to the API server, it is one of the cluster's.
                 return {}
             if token.instance and self.follows(token.instance):
@@ -104,12 +106,12 @@ class Memory(Evaluator):
             if not token.parent:
                 return {Code(token.code, None): TRUE}
             made = self.open(token.parent)
-            return {Code(token.code, made): self._made_when(made, token.code) if self.follows(token.parent) else TRUE}
+            return {Code(token.code, made): self._made_when(made, token.code)}
         elif type(token) is Ref:
             if any(type(each) is Thing and each.type.kind == "struct" for each in self.flow.read(token.place).tokens):
                 return {}  # The struct travels beside it.
             return {Pointer(partial(self._anywhere, token.place)): TRUE}
-        elif type(token) is Thing and not token.type.methods:
+        elif type(token) is Thing and not token.type.methods and not token.unknown:
             return {}
         return ANYTHING if isinstance(token, Thing | Opaque | Method) else {}
 
@@ -117,7 +119,9 @@ class Memory(Evaluator):
         guard = term.guard if isinstance(term, ir.Composite | ir.Zero | ir.Call | ir.Closure) else ir.TRUE
         return self.both(self.running(frame.instance), self.reached(frame, guard))
 
-    def _resource(self, type_: Type) -> Value:
+    def _resource(self, frame: Frame, term: ir.Term, type_: Type) -> Value:
+        if not self.may_name_resources(frame) or (not self.sees_sdk_data and _is_second(frame.instance, term, type_)):
+            return ANYTHING
         self.kinds[type_.name] = type_.package.rpartition("/")[2]
         return {Input(Subject(kind=type_.name), type_): TRUE}
 
@@ -147,6 +151,8 @@ class Memory(Evaluator):
         return self._own_field(each, name) if type(each) is Object else self._input_field(each, name)  # type: ignore[arg-type]
 
     def _metadata(self, each: Input, name: str) -> Value:
+        if name == "Name" and self.sees_sdk_data and not each.subject.path:
+            return {Input(deeper(each.subject, "metadata", "name"), UNIVERSE["string"]): TRUE}
         if each.subject.path or name not in _METADATA or self.is_changed(each, name):
             return ANYTHING
         return {Input(deeper(each.subject, "metadata", _METADATA[name]), _STRING_MAP): TRUE}
@@ -169,9 +175,13 @@ class Memory(Evaluator):
         place = self.flow.stand_in(each.type.pointee, unknown=True).places.get(name)
         if place and place.writers:
             return True
+        containers = place.zero.places.values() if place and type(place.zero) is Thing else ()
+        if any(content.writers for content in containers):
+            return True
         for writer in self.flow.foreign_stores.get(name, ()):
-            field = writer.effect.target  # type: ignore[union-attr]
-            owner = (field if type(field) is ir.Select else field.base).base
+            assert type(writer.effect) is ir.Store
+            field = writer.effect.target
+            owner = (field if type(field) is ir.Select else field.base).base  # type: ignore[attr-defined]
             if any(type(t) is Thing and t.type is each.type.pointee for t in self.flow.tokens(writer.instance, owner)):
                 return True
         return False
@@ -183,7 +193,9 @@ class Memory(Evaluator):
 
         def initial() -> Value:
             if type(each.term) is ir.Composite and (terms := initial_terms(each.term, each.type, name)):
-                return self.objects(frame, terms[0]) if type_.leaf.is_resource else self.value(frame, terms[0])
+                return (
+                    self.assigned(frame, terms[0], type_) if not type_.changes_itself else self.value(frame, terms[0])
+                )
             if type(place.zero) is Thing and type_.kind == "struct":
                 return {Object(type_, place.zero, None, frame): TRUE}
             return _zero(type_)
@@ -193,7 +205,9 @@ class Memory(Evaluator):
     def _foreign_field(self, each: Object, name: str) -> Value:
         entries = each.term.entries if type(each.term) is ir.Composite else []
         initial = [self.value(each.frame, entry.value) for entry in entries if entry.name == name] or [{ZERO: TRUE}]
-        return self.union([*initial, *(self._written(writer, each.frame, each.term) for writer in self.stores_to(each, name))])
+        return self.union(
+            [*initial, *(self._written(writer, each.frame, each.term) for writer in self.stores_to(each, name))]
+        )
 
     def stores_to(self, each: Object, name: str) -> list[Writer]:
         """The assignments that change a field of a literal of an unseen type."""
@@ -205,10 +219,12 @@ class Memory(Evaluator):
         if not place.initial:
             return ANYTHING
         instance, term = place.initial[0]
+        if type(term) is ir.Zero and not place.writers and b"//go:embed" in variable.file.syntax.source:
+            return ANYTHING
         initial = self.later(self.open(instance), term)
         if variable.syntax.constant:
             return initial()
-        if not _is_initialiser(frame.instance) and any(map(_always_runs_first, place.writers)):
+        if frame.instance not in self.graph.initialising and any(map(_always_runs_first, place.writers)):
             initial = dict
         return self._read(place, initial, None, None)
 
@@ -226,7 +242,7 @@ class Memory(Evaluator):
             if type(each) is Input:
                 return {Input(each.subject, each.type.pointee): TRUE}
             if type(each) is Object:
-                return {each: TRUE}
+                return {each._replace(is_pointer=None): TRUE}
             return {} if each is None or (has_pointers and type(each) is Code) else ANYTHING
 
         return self.map(value, target)
@@ -252,16 +268,41 @@ class Memory(Evaluator):
         bound = [value for value in settings.values() if value]
         if place.type and place.type.changes_itself and all(value is None for value in settings.values()):
             return ANYTHING
-        written = [self._written(writer, frame, maker) for writer, value in settings.items() if value is None]
+        written = [
+            self._written(writer, frame, maker, place.type) for writer, value in settings.items() if value is None
+        ]
+        if bound and not self._is_surely_bound(place, frame, maker):
+            bound.append(initial())
         return self.union([*(bound or [initial()]), *written, ANYTHING if place.escaped else {}])
 
-    def _written(self, writer: Writer, frame: Frame | None, maker: ir.Term | None) -> Value:
+    def _is_surely_bound(self, place: Place, frame: Frame | None, maker: ir.Term | None) -> bool:
+        """Whether the place is one variable rather than one of several made alike, and is bound unconditionally."""
+        tests = [guard.test for guard in ir.passed(getattr(maker, "guard", ir.TRUE))]
+        if frame and (len(frame.instance.callers) > 1 or any(type(test) is ir.Iterates for test in tests)):
+            return all(writer.instance is frame.instance for writer in place.writers)
+        bindings = [writer for writer in place.writers if type(writer.effect) is ir.Call]
+        return not bindings or any(
+            all(it.validates or type(it.test) is ir.Loop for it in ir.passed(w.effect.guard)) for w in bindings
+        )
+
+    def _written(self, writer: Writer, frame: Frame | None, maker: ir.Term | None, type_: Type | None = None) -> Value:
         if not writer.value or not (found := self._writing_frame(writer, frame, maker)):
             return ANYTHING
         writing, when = found
-        return self.under(when, self.value(writing, writer.value)) if when is not FALSE else {}
+        return (
+            {}
+            if when is FALSE
+            else self.under(
+                when,
+                self.assigned(writing, writer.value, type_)
+                if type_ and type_.name
+                else self.value(writing, writer.value),
+            )
+        )
 
-    def _writing_frame(self, writer: Writer, frame: Frame | None, maker: ir.Term | None) -> tuple[Frame, Formula] | None:
+    def _writing_frame(
+        self, writer: Writer, frame: Frame | None, maker: ir.Term | None
+    ) -> tuple[Frame, Formula] | None:
         """Where to evaluate a write to what `maker` made in `frame`, and when the write may happen."""
         if frame and type(store := writer.effect) is ir.Store:
             if (frame.instance, maker) == _target_origin(writer):
@@ -305,9 +346,9 @@ class Memory(Evaluator):
         if type(thing) is not Thing:
             return ANYTHING
         if thing.unknown:
-            resource = self._resource(type_) if self.may_name_resources(frame) else ANYTHING
+            resource = self._resource(frame, term, type_)
             return {**resource, ZERO: TRUE} if _is_made_up(frame.instance, term) else resource
-        return {Object(type_, thing, term, frame): TRUE}
+        return {Object(type_, thing, term, frame, type(term) is ir.Call): TRUE}
 
     def container(self, frame: Frame, term: ir.Term, type_: Type, items: list[Item]) -> Value:
         """A new slice or map: these items, and whatever is stored in it."""
@@ -323,7 +364,9 @@ class Memory(Evaluator):
         for writer in list(place.writers) if place else ():
             if writer.value is None or not is_map:  # It removes or replaces an item.
                 items = [Item(item.when, item.value, item.key, False) for item in items]
-            if writer.value is not None:
+            if writer.value is None and not is_map:
+                items = [*items, Item(self.logic.any(item.when for item in items), anything)]
+            elif writer.value is not None:
                 items = [*items, *self._stored_items(writer, frame, maker, is_map, items)]
         return {Collection(items): TRUE}
 
@@ -369,6 +412,20 @@ def _target_origin(writer: Writer) -> tuple[Instance, ir.Term]:
             return instance, term
 
 
+def _is_second(instance: Instance, term: ir.Term, type_: Type) -> bool:
+    """Whether a function that was given a resource gets another of its kind. A gate can speak of only one."""
+    owner, term = owner_of(instance, term)
+    given = [
+        (each, parameter)
+        for each in instance.lineage
+        for parameter, written in zip(each.body.parameters, each.body.parameter_types, strict=True)
+        if each.file.type(written).pointee is type_
+    ]
+    if type(term) is ir.Cell:
+        term = term.initial
+    return any(pair != (owner, term) for pair in given) and given[-1] != (owner, term)
+
+
 def _is_made_up(instance: Instance, literal: ir.Term) -> bool:
     """Whether the program fills in the spec of an empty resource, which then need not come from the cluster."""
     for store in instance.body.stores:
@@ -386,10 +443,6 @@ def _is_reassigned(instance: Instance, cell: ir.Cell) -> bool:
     return type(place) is Place and bool(place.writers)
 
 
-def _is_initialiser(instance: Instance) -> bool:
-    return instance.name.endswith(".init")
-
-
 def _always_runs_first(writer: Writer) -> bool:
     is_plain = type(writer.effect) is ir.Store and isinstance(writer.effect.target, ir.Name | ir.Select)
-    return is_plain and _is_initialiser(writer.instance) and writer.effect.guard is ir.TRUE
+    return is_plain and writer.instance.name.endswith(".init") and writer.effect.guard is ir.TRUE

@@ -44,7 +44,9 @@ _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _AS_ATOM: dict[str, tuple[Test, bool]] = {
     ">": ("greater", False), "<=": ("greater", True), "<": ("less", False), ">=": ("less", True),
 }  # fmt: skip
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "<<": lambda left, right: left << min(abs(right), 64),
+}  # fmt: skip
 _MAX_ALTERNATIVES = 256
 _MAX_POINTERS = 2
 
@@ -84,7 +86,7 @@ class Operators:
         return self.map(value, follow)
 
     def test(self, value: Value, function: Callable[[Any], Truth]) -> Truth:
-        may_hold = may_fail = FALSE
+        may_hold = may_fail = FALSE if value else TRUE
         for each, when in value.items():
             holds, fails = function(each)
             may_hold = self.either(may_hold, self.both(when, holds))
@@ -125,6 +127,8 @@ class Operators:
                     for item in each.items
                     if (both := self.both(when, item.when)) is not FALSE
                 ]
+            elif type(each) is Input and each.type.kind == "number":
+                found.append(Item(self.both(when, self.atom(each.subject, "greater", at(), 0)[0]), anything))
             elif (both := self.both(when, self.is_set(each, at)[0])) is FALSE:
                 continue
             elif type(each) is Input and each.type.kind in CONTAINERS:
@@ -149,6 +153,8 @@ class Operators:
         return self.map(left, lambda a: self.map(right, lambda b: {_combine(symbol, a, b): TRUE}))
 
     def _compare(self, symbol: str, left: Any, right: Any, at: Callable[[], Location]) -> Truth:
+        if type(right) is Input and right.type.kind == "bool" and type(left) is Input:
+            return self.compare(symbol, {left: TRUE}, self.boolean(self.is_set(right, at)), at)
         if not _is_fixed(right):
             if not _is_fixed(left):
                 return MAYBE
@@ -215,9 +221,9 @@ def text_of(pieces: Iterable[str | Subject | None]) -> Hashable:
 
 
 def _combine(symbol: str, left: Any, right: Any) -> Hashable:
-    if _is_number(left) and _is_number(right):
-        result: Hashable = _ARITHMETIC[symbol](left, right)
-        return result if abs(result) < 1 << 63 else UNKNOWN  # type: ignore[arg-type]
+    if type(left) is int and type(right) is int:  # What is negative or large may have wrapped around.
+        result: int = _ARITHMETIC[symbol](left, right)
+        return result if 0 <= result < 1 << 63 else UNKNOWN
     if symbol == "+" and (isinstance(left, str | Text) or isinstance(right, str | Text)):
         pieces = (*pieces_of(left), *pieces_of(right))
         return text_of(pieces) if sum(len(piece) if type(piece) is str else 64 for piece in pieces) < 4096 else UNKNOWN

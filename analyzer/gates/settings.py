@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Collection as Names
+from collections.abc import Hashable
 from dataclasses import replace as changed
 
 from msgspec.structs import replace
 
 from analyzer.gates.helpers import Helpers
 from analyzer.gates.logic import TRUE, Logic
-from analyzer.gates.values import ANYTHING, CONSTANTS, ZERO, Collection, Entries, Frame, Input, Parsed, Value, constant
+from analyzer.gates.values import (
+    ANYTHING,
+    CONSTANTS,
+    UNKNOWN,
+    ZERO,
+    Collection,
+    Entries,
+    Frame,
+    Input,
+    Parsed,
+    Value,
+    constant,
+)
 from analyzer.golang import ir
 from analyzer.golang.types import DURATION_TYPE, UNIVERSE, Type
 from analyzer.graph.callgraph import CallGraph
 from analyzer.graph.library import SettingModel
 from analyzer.graph.model import Instance, Invocation, LibraryCall, Ref, Writer
+from analyzer.manifest import go_values
 from analyzer.manifest.gate import Scalar, Subject
 from analyzer.manifest.model import Setting, SettingType
 
@@ -46,10 +61,16 @@ class SettingsEvaluator(Helpers):
             if called.behaviour.setting
         }
         self._map_types: dict[str, Type] = {}
-        self._overwritten: set[str | None] = set()
+        self._overwritten: set[tuple[str, str | None]] = set()
+        """The flags and variables that the program sets for itself. None stands for any."""
+        parsing = [invocation for invocation, called in self.flow.library_calls if called.behaviour.signal == "parses"]
+        self._unparsed = graph.before(parsing) if parsing else {}
+        self._is_parsed = bool(parsing)
+        if "Parse" in self.flow.given_flags or any(map(_parses_literal, parsing)):
+            self._overwritten.add(("flag", None))
         for invocation, called in self.flow.library_calls:
-            if called.behaviour.signal == "sets-flag":
-                self._note_overwrite(invocation)
+            if called.behaviour.signal in ("sets-flag", "sets-env"):
+                self._note_overwrite(invocation, called)
         for (instance, call), (_, called) in self._declarations.items():
             assert type(call) is ir.Call and called.behaviour.setting
             if called.behaviour.setting.source in ("env", "lookup"):
@@ -100,9 +121,41 @@ class SettingsEvaluator(Helpers):
 
     def _input(self, name: str) -> Value:
         setting = self.settings[name]
-        if setting.flag and self._overwritten & {None, name}:
+        if self._is_overwritten("flag", setting.flag) or self._is_overwritten("env", setting.env):
             return ANYTHING
         return {Input(Subject(name), self._map_types.get(name, _GO_TYPES[setting.type])): TRUE}
+
+    def _is_overwritten(self, source: str, name: str | None) -> bool:
+        return bool(name and self._overwritten & {(source, None), (source, name)})
+
+    def _select(self, frame: Frame, term: ir.Select) -> Value:
+        return self._as_read_at(frame, term.line, super()._select(frame, term))
+
+    def _deref(self, frame: Frame, term: ir.Deref) -> Value:
+        return self._as_read_at(frame, term.line, super()._deref(frame, term))
+
+    def _name(self, frame: Frame, term: ir.Term) -> Value:
+        return self._as_read_at(frame, math.inf, super()._name(frame, term))
+
+    def _as_read_at(self, frame: Frame, line: float, value: Value) -> Value:
+        """Until flags are parsed, their variables hold the defaults."""
+        instance = frame.instance
+        limit = self._unparsed.get(instance, 0 if instance.function or instance.parent else math.inf)
+        if line < limit or limit == math.inf or not self._is_parsed:
+            return self.map(value, self._or_default)
+        return value
+
+    def _or_default(self, each: Hashable) -> Value:
+        setting = self.settings.get(each.subject.setting) if type(each) is Input else None
+        if setting is None or not setting.flag:
+            return {each: TRUE}
+        is_plain = setting.default is not None and not setting.env and setting.type != "list"
+        return {each: TRUE, setting.default if is_plain else UNKNOWN: TRUE}
+
+    def addressed(self, frame: Frame, term: ir.Term) -> Value:
+        if frame.instance in self._unparsed and type(term) is ir.Select and not frame.instance.file.meaning(term):
+            return self.field(frame, term)
+        return super().addressed(frame, term)
 
     def _fresh(self, instance: Instance) -> Frame:
         """An open frame whose results are not kept, since they are computed with a binding left out."""
@@ -114,7 +167,7 @@ class SettingsEvaluator(Helpers):
         frame = self._fresh(invocation.instance)
         if model.source == "entries":
             return self._list_of_entries(frame, call)
-        terms = _chained(call) if model.source == "chain" else _positional(call, model)
+        terms = _chained(call, invocation.instance.body) if model.source == "chain" else _positional(call, model)
         name, short, env = (self._text(frame, terms.get(part)) for part in ("name", "short", "env"))
         if name is None:
             self.all_flags_named = False
@@ -134,7 +187,9 @@ class SettingsEvaluator(Helpers):
         earlier = self.settings.setdefault(name, setting)
         if earlier.default != default:  # Two commands give one flag different defaults.
             self.settings[name] = replace(earlier, default=None)
-        is_understood = earlier.type == type_ and not re.search(r".To[A-Z]|(Int|Bool|Float|Duration)\d*Slice", called.name)
+        is_understood = earlier.type == type_ and not re.search(
+            r".To[A-Z]|(Int|Bool|Float|Duration)\d*Slice", called.name
+        )
         return self._input(name) if is_understood else ANYTHING
 
     def _type_of_target(self, invocation: Invocation, call: ir.Call, name: str) -> SettingType:
@@ -160,8 +215,8 @@ class SettingsEvaluator(Helpers):
                 fixed.add(_ZEROS[type_])
             elif isinstance(each, CONSTANTS) and not (as_text and type_ != "string"):
                 fixed.add(each)
-            elif type(each) is str and type_ == "bool" and each in ("true", "false"):
-                fixed.add(each == "true")
+            elif type(each) is str and (parsed := go_values.parse(each, type_)) is not None:
+                fixed.add(parsed)
             else:
                 return None, None
         if len(fixed) > 1 or len(variables) > 1:
@@ -193,18 +248,25 @@ class SettingsEvaluator(Helpers):
         self.settings[name] = replace(self.settings[name], default=default)
         return value
 
-    def _note_overwrite(self, invocation: Invocation) -> None:
-        """`Set(name, value)`, or `Lookup(name).Value.Set(value)`. None stands for any flag."""
+    def _note_overwrite(self, invocation: Invocation, called: LibraryCall) -> None:
+        """`Setenv(name, value)`, `Set(name, value)`, or `Lookup(name).Value.Set(value)`."""
         call = invocation.effect
         assert type(call) is ir.Call
-        named: ir.Term = call
-        if len(call.arguments) == 1 and type(call.callee) is ir.Select:
-            named = call.callee.base
-            if type(named) is not ir.Select:
+        source = "env" if called.behaviour.signal == "sets-env" else "flag"
+        named: ir.Term | None = call if source == "flag" or called.package == "os" else None
+        if source == "flag" and len(call.arguments) == 1 and type(call.callee) is ir.Select:
+            if type(call.callee.base) is not ir.Select:
                 return  # A value that the program parses for itself.
-            named = named.base
-        is_named = type(named) is ir.Call and named.arguments
-        self._overwritten.add(self._text(self._fresh(invocation.instance), named.arguments[0]) if is_named else None)  # type: ignore[attr-defined]
+            named = call.callee.base.base
+        term = named.argument(0) if type(named) is ir.Call else None
+        self._overwritten.add((source, self._text(self._fresh(invocation.instance), term)))
+
+
+def _parses_literal(parsing: Invocation) -> bool:
+    call = parsing.effect
+    terms = list(call.arguments) if type(call) is ir.Call else []
+    terms += [inner for term in terms if type(term) is ir.Call for inner in term.arguments]
+    return any(type(term) in (ir.Composite, ir.Const) for term in terms)
 
 
 def _copies_entry(store: ir.Store) -> bool:
@@ -218,12 +280,19 @@ def _positional(call: ir.Call, model: SettingModel) -> dict[str, ir.Term]:
     return {part: term for part, index in positions.items() if index is not None and (term := call.argument(index))}
 
 
-def _chained(call: ir.Term) -> dict[str, ir.Term]:
-    """The parts of `app.Flag(name, help).Envar(env).Default(value).Bool()`."""
+def _chained(call: ir.Call, body: ir.Body) -> dict[str, ir.Term]:
+    """The parts of `app.Flag(name, help).Envar(env).Default(value).Bool()`, in one statement or several."""
     parts = {"Flag": "name", "Envar": "env", "OverrideDefaultFromEnvar": "env", "Default": "default"}
-    found = {}
-    while type(call) is ir.Call and type(call.callee) is ir.Select:
-        if call.callee.name in parts and call.arguments:
-            found[parts[call.callee.name]] = call.arguments[0] if len(call.arguments) == 1 or call.callee.name == "Flag" else ir.UNTRACKED
-        call = call.callee.base
+    found: dict[str, ir.Term] = {}
+    for link in body.calls:
+        part = parts.get(link.callee.name) if type(link.callee) is ir.Select and link.arguments else None
+        if part and _clause(link) is _clause(call):
+            is_sure = part not in found and link.guard is call.guard and (part == "name" or len(link.arguments) == 1)
+            found[part] = link.arguments[0] if is_sure else ir.UNTRACKED
     return found
+
+
+def _clause(term: ir.Term) -> ir.Term:
+    while type(term) is ir.Call and type(term.callee) is ir.Select and term.callee.name != "Flag":
+        term = term.callee.base
+    return term

@@ -23,12 +23,12 @@ class Gates:
 
     def _gate(self, formula: Formula) -> Gate:
         atoms = self._logic.atoms
-        places: dict[Atom, set[Location]] = {}
+        places: dict[Subject, set[Location]] = {}
         for number, at in (self._logic.evidence[bit] for bit in bits(formula.evidence)):
-            places.setdefault(atoms[number], set()).add(at)
+            places.setdefault(atoms[number].subject, set()).add(at)
         terms = [{replace(atoms[bit // 2], negated=bool(bit % 2)) for bit in bits(term)} for term in formula.terms]
         any_of = tuple(
-            tuple(replace(atom, at=_in_order(places.get(replace(atom, negated=False), ()))) for atom in term)
+            tuple(replace(atom, at=_in_order(places.get(atom.subject, ()))) for atom in term)
             for term in _minimised(term for term in map(self._possible, terms) if term is not None)
         )
         return Gate(gate_text(any_of, self._settings), any_of, formula.widened)
@@ -94,7 +94,9 @@ def _entails(first: Atom, second: Atom) -> bool:
     """For two atoms about one subject."""
     if _needs_value(first) and not second.negated:
         return second.test == "present" or (second.test == "set" and first.test != "present")
-    return first.test == second.test == "equals" and not first.negated and second.negated and first.value != second.value
+    return (
+        first.test == second.test == "equals" and not first.negated and second.negated and first.value != second.value
+    )
 
 
 def _needs_value(atom: Atom) -> bool:

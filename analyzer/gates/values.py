@@ -105,6 +105,7 @@ class Object(NamedTuple):
     thing: Thing | None
     term: ir.Term | None
     frame: Frame
+    is_pointer: bool | None = None
 
 
 class Code(NamedTuple):

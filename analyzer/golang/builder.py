@@ -9,13 +9,14 @@ from tree_sitter import Node
 
 from analyzer.golang import ir
 from analyzer.golang.syntax import Reader
-from analyzer.golang.type_syntax import TypeSyntax
+from analyzer.golang.type_syntax import Declared, InterfaceSyntax, TypeName, TypeSyntax
 
 
 @dataclass(slots=True, eq=False)
 class Variable:
     position: int
     owner: Builder
+    written: TypeSyntax | None
     cell: ir.Cell | None = None
     captured: bool = False
     looped: int = 0
@@ -52,6 +53,8 @@ class Builder:
         self.guard: ir.Term = ir.TRUE
         self.loop: ir.Loop | None = None
         self.order = 0
+        self.jumps = 0
+        """How many statements so far leave the block that they are in."""
         self.iota: int | None = None
 
     def next_order(self) -> int:
@@ -59,7 +62,10 @@ class Builder:
         return self.order
 
     def declare(self, node: Node, value: ir.Term) -> None:
-        variable = self.names[self.reader.text(node)] = Variable(node.start_byte, self)
+        written = value.type if isinstance(value, ir.Zero | ir.Assert) else None
+        if isinstance(value, ir.Parameter):
+            written = self.body.parameter_types[value.index]
+        variable = self.names[self.reader.text(node)] = Variable(node.start_byte, self, written)
         if node.start_byte in self.known.cells:
             value = variable.cell = ir.Cell(value)
         self.values[variable] = value
@@ -74,6 +80,8 @@ class Builder:
         return value if isinstance(value, ir.Const) else ir.Outer(value)
 
     def assign(self, variable: Variable, value: ir.Term, line: int) -> None:
+        if variable.written and _may_be_interface(variable.written) and not _is_append(value):
+            value = ir.Assert(value, variable.written, "declared")
         if variable.cell:
             self.store(self.read(variable), value, line)
         elif variable.owner is not self or variable.captured or self.known.goto_labels:
@@ -109,6 +117,16 @@ class Builder:
                 if other.get(variable, value) is not value:
                     self.values[variable] = ir.Choice([(guard, each.get(variable, value)) for guard, each in live])
                     break
+
+
+def _may_be_interface(written: TypeSyntax) -> bool:
+    if isinstance(written, TypeName):
+        return bool(written.qualifier) or written.name not in ("error", "bool", "string", "int")
+    return isinstance(written, InterfaceSyntax | Declared)
+
+
+def _is_append(term: ir.Term) -> bool:
+    return isinstance(term, ir.Call) and isinstance(term.callee, ir.Name) and term.callee.name == "append"
 
 
 def _either(guards: list[ir.Term]) -> ir.Term:

@@ -46,6 +46,8 @@ class Expressions(Builder):
             only = terms[0]
             if isinstance(only, ir.Call):
                 return [only.result(index) for index in range(count)]
+            if isinstance(only, ir.Assert):
+                only.form = "comma-ok"
             terms.append(ir.Ok(only, line_of(nodes[0])))
         return terms + [ir.UNTRACKED] * (count - len(terms))
 
@@ -94,8 +96,8 @@ class Expressions(Builder):
     def _call(self, node: Node) -> ir.Term:
         function = node.child_by_field_name("function")
         callee = self.expression(function)
-        if type_arguments := node.child_by_field_name("type_arguments"):
-            callee = ir.Index(callee, self._inner(type_arguments), line_of(node))
+        for argument in children(node.child_by_field_name("type_arguments")):
+            callee = ir.Index(callee, self.expression(argument), self.guard, line_of(node))
         return self._apply(callee, children(node.child_by_field_name("arguments")), node)
 
     def _conversion(self, node: Node) -> ir.Term:
@@ -108,6 +110,8 @@ class Expressions(Builder):
         line = named.line if isinstance(named, ir.Select) else line_of(node)
         if self.body.dereferences and self.body.dereferences[-1] is callee:
             self.body.dereferences.pop()  # A method may accept a nil receiver.
+        if isinstance(callee, ir.Deref):
+            callee.called = True
         arguments = [self.expression(argument) for argument in nodes]
         spread = bool(nodes) and nodes[-1].type == "variadic_argument"
         call = ir.Call(callee, arguments, spread, self.guard, line, self.next_order(), self.loop)
@@ -117,7 +121,9 @@ class Expressions(Builder):
     def _index(self, node: Node) -> ir.Term:
         term, *keys = [self.expression(child) for child in children(node)] or [ir.UNTRACKED]
         for key in keys:
-            term = ir.Index(term, key, line_of(node))
+            term = ir.Index(term, key, self.guard, line_of(node))
+            if isinstance(key, ir.Const) and type(key.value) is int:
+                self.body.dereferences.append(term)
         return term
 
     def _slice(self, node: Node) -> ir.Term:
@@ -145,8 +151,8 @@ class Expressions(Builder):
                 if operand and operand.type == "identifier" and (variable := self.names.get(self.reader.text(operand))):
                     self.known.cells.add(variable.position)
                 return ir.Address(base)
-            case "-" | "+":
-                return ir.Binary(operator, ir.Const(0), base, line_of(node))
+            case "-" if isinstance(base, ir.Const) and isinstance(base.value, int | float):
+                return ir.Const(-base.value)
         return ir.UNTRACKED
 
     def _binary(self, node: Node) -> ir.Term:

@@ -24,6 +24,7 @@ class FunctionSyntax:
         receiver = reader.text(written[0]) if written else ""
         self.receiver = receiver.partition("[")[0].strip("*() \t")
         self.pointer_receiver = "*" in receiver
+        self.has_body = node.child_by_field_name("body") is not None
 
     @cached_property
     def body(self) -> ir.Body:
@@ -45,6 +46,7 @@ class ValuesSyntax:
         self.names = [reader.text(name) for name in names]
         self.line = line_of(names[0])
         self.constant = constant
+        self.is_typed = self._written is not None
         start, end = (self._values[0].start_byte, self._values[-1].end_byte) if self._values else (0, 0)
         self.has_calls = not constant and reader.source.find(b"(", start, end) >= 0
         self._size = end - start

@@ -55,6 +55,7 @@ class Select(Term):
 class Index(Term):
     base: Term
     key: Term
+    guard: Term
     line: int
 
 
@@ -78,8 +79,11 @@ class Slice(Term):
 
 
 class Assert(Term):
+    """A type assertion, or a value on its way into a variable of a declared type."""
+
     base: Term
     type: TypeSyntax
+    form: Literal["asserted", "comma-ok", "declared"] = "asserted"
 
 
 class Receive(Term):
@@ -101,6 +105,7 @@ class Deref(Term):
     base: Term
     guard: Term
     line: int
+    called: bool = False
 
 
 class Not(Term):
@@ -168,6 +173,8 @@ class Call(Term):
     order: int
     loop: Loop | None
     mode: Literal["plain", "go", "defer"] = "plain"
+    checked: bool = False
+    """The function goes no further if the call's last result is not nil."""
     later_results: dict[int, Result] = field(default_factory=dict)
 
     def result(self, index: int) -> Term:
@@ -218,12 +225,6 @@ class Received(Term):
     until_closed: bool = False
 
 
-class Survived(Term):
-    """A test: the call did not end the process."""
-
-    call: Call
-
-
 class Loop(Term):
     """As a test: the loop was left by its end or by `break`, which are the `exits`."""
 
@@ -231,7 +232,9 @@ class Loop(Term):
     endless: bool
     waits: bool = False
     gives_up: bool = False
-    """It can return for another reason than a message, as a loop of retries does."""
+    """It can return without an error or a message to do so, as a loop of retries does."""
+    ticks: bool = False
+    """It ranges over a ticker."""
     exits: list[Term] = field(default_factory=list)
 
 
@@ -276,7 +279,7 @@ class Body(Struct, eq=False):
     returns: list[Return] = field(default_factory=list)
     literals: list[Composite] = field(default_factory=list)
     closures: list[Closure] = field(default_factory=list)
-    dereferences: list[Select | Deref] = field(default_factory=list)
+    dereferences: list[Select | Deref | Index] = field(default_factory=list)
     waits: list[Received] = field(default_factory=list)
 
 

@@ -79,9 +79,11 @@ class Package:
             self.initialisers += variables[:1] if values.has_calls else []
         for syntax in file.syntax.functions:
             function = Function(syntax, file)
+            if syntax.name == "_":
+                continue
             if syntax.receiver:
                 self.methods.setdefault(syntax.receiver, {})[syntax.name] = function
-            elif syntax.name == "init":
+            elif syntax.name == "init" or syntax.name in self.members:  # One for cgo and one without: both count.
                 self.initialisers.append(function)
             else:
                 self.members[syntax.name] = function
@@ -121,10 +123,12 @@ class File:
         elif type(term) is ir.Index:  # An instantiation.
             generic = self.meaning(term.base)
             return generic if isinstance(generic, Function | Type | Foreign) else None
-        elif type(term) is ir.Deref and isinstance(pointee := self.meaning(term.base), Type):
-            pointer = Type("pointer")
-            pointer.element = pointee
-            return pointer
+        elif type(term) is ir.Deref and (pointee := self.meaning(term.base)):
+            pointee = self.program.foreign_type(pointee) if type(pointee) is Foreign and term.called else pointee
+            if isinstance(pointee, Type):
+                pointer = Type("pointer")
+                pointer.element = pointee
+                return pointer
         return None
 
     def type(self, syntax: type_syntax.TypeSyntax) -> Type:
@@ -199,7 +203,7 @@ class File:
         if self.package.members.get(syntax.name) == (syntax, self):
             named.methods = self.package.methods.get(syntax.name, {})
         if underlying.kind == "foreign":  # It may be an interface, a struct or a function type.
-            named.kind, named.interface = "any", (type_syntax.InterfaceSyntax([], [syntax.underlying]), self)
+            named.kind, named.interface = "any", (type_syntax.InterfaceSyntax({}, [syntax.underlying]), self)
         return named
 
 

@@ -86,7 +86,7 @@ def _function(
         if name:
             builder.declare(name, ir.Zero(type_, ir.TRUE, body.line))
             builder.named_results.append(builder.names[reader.text(name)])
-    builder.outermost = builder.scope_start = node.start_byte
+    builder.scope_start = node.start_byte
     if block := node.child_by_field_name("body"):
         builder.sequence(block)
         if not results and builder.guard is not ir.FALSE:
@@ -112,7 +112,7 @@ class Statements(Expressions):
         self.named_results: list[Variable] = []
         self.targets: list[_Target] = []
         self.label: str | None = None
-        self.scope_start = self.outermost = 0
+        self.scope_start = 0
 
     def closure(self, node: Node) -> ir.Body:
         return _function(self.reader, node, self.types, self.known, self)
@@ -127,16 +127,10 @@ class Statements(Expressions):
 
     def sequence(self, node: Node) -> None:
         """The statements of a block or a case."""
-        last = None
         for child in node.named_children:
-            if child.type == "statement_list" or child.type == "ERROR":
-                for last in children(child):
-                    self.statement(last)
-        ends_branch = last and last.type == "expression_statement" and self.scope_start != self.outermost
-        if ends_branch and self.body.calls and self.reader.text(last).endswith(")"):
-            call = self.body.calls[-1]
-            if isinstance(call.callee, ir.Select) and call.callee.name == "Exit":
-                self.require(ir.Survived(call), True, call.line)
+            if child.type in ("statement_list", "ERROR"):
+                for statement in children(child):
+                    self.statement(statement)
 
     def initial_values(self, written: Node | None, values: list[Node], count: int, line: int) -> list[ir.Term]:
         if not values:
@@ -199,7 +193,7 @@ class Statements(Expressions):
         for self.iota, (names, written, values) in enumerate(self.reader.specs(node)):
             terms = self.initial_values(written, values, len(names), line_of(node))
             for name, term in zip(names, terms, strict=False):
-                self.declare(name, ir.Assert(term, self.type(written)) if written and values else term)
+                self.declare(name, ir.Assert(term, self.type(written), "declared") if written and values else term)
         self.iota = None
 
     def _type_declaration(self, node: Node) -> None:
@@ -219,8 +213,10 @@ class Statements(Expressions):
             elif variable.cell or (variable.captured and self._defers_code()):
                 self.assign(variable, values[index], line_of(node))
                 values[index] = self.read(variable)
-        if self.loop and not (isinstance(self.guard, ir.Guard) and isinstance(self.guard.test, ir.Received)):
+        is_told = isinstance(self.guard, ir.Guard) and isinstance(self.guard.test, ir.Received)
+        if self.loop and not is_told and (not values or type(values[-1]) is ir.Const):
             self.loop.gives_up = True
+        self.jumps += 1
         self.body.returns.append(ir.Return(values, self.guard, line_of(node), self.next_order()))
         self.guard = ir.FALSE
 
@@ -231,6 +227,7 @@ class Statements(Expressions):
 
     def _jump(self, node: Node) -> None:
         label = self.reader.text(node.named_child(0)) if node.named_child_count else None
+        self.jumps += 1
         if node.type == "goto_statement":
             self.known.goto_labels.add(label or "")
         else:
@@ -256,16 +253,29 @@ class Statements(Expressions):
             self.statement(node.child_by_field_name("initializer"))
             condition = node.child_by_field_name("condition")
             test, line = self.expression(condition), line_of(condition or node)
-            before = self.state()
+            before, jumps = self.state(), self.jumps
             self.require(test, True, line)
             self._block(node.child_by_field_name("consequence"))
             taken = self.guard, self.values
-            self.guard, self.values = before
+            if (taken[0] is ir.FALSE or self._has_just_exited(line)) and (call := _call_checked_by(test)):
+                call.checked = True
+            self.guard, self.values = before[0], before[1]
             self.require(test, False, line)
             if taken[0] is ir.FALSE and type(self.guard) is ir.Guard and self._has_just_failed(line):
                 self.guard.validates = True
             self.statement(node.child_by_field_name("alternative"))
-            self.join([taken, (self.guard, self.values)])
+            self._rejoin([taken, (self.guard, self.values)], before[0], jumps)
+
+    def _rejoin(self, states: list[State], before: ir.Term, jumps: int) -> None:
+        """Where no branch has left, what follows does not depend on the tests. Ending the program is no gate."""
+        self.join(states)
+        if self.jumps == jumps and self.guard is not ir.FALSE:
+            self.guard = before
+
+    def _has_just_exited(self, since: int) -> bool:
+        last = self.body.calls[-1] if self.body.calls else None
+        name = last.callee.name if last and last.line >= since and type(last.callee) is ir.Select else ""
+        return name.startswith(("Fatal", "Exit", "Panic"))
 
     def _has_just_failed(self, since: int) -> bool:
         last = self.body.returns[-1] if self.body.returns else None
@@ -280,6 +290,7 @@ class Statements(Expressions):
             subject = self.expression(written) if written else None
             alias = children(node.child_by_field_name("alias"))
             cases = [child for child in children(node) if child.type.endswith("_case")]
+            start, jumps = self.guard, self.jumps
             entries: dict[int, tuple[State, ir.Term | None]] = {}
             for index, case in enumerate(cases):
                 if case.type != "default_case":
@@ -302,7 +313,7 @@ class Statements(Expressions):
                 falls = any(last.type == "fallthrough_statement" for each in children(case) for last in children(each))
                 fallen = [self.state()] if falls else []
                 ends += [] if falls else [self.state()]
-            self.join([*target.breaks, *ends, *([unmatched] if len(entries) == len(cases) else [])])
+            self._rejoin([*target.breaks, *ends, *([unmatched] if len(entries) == len(cases) else [])], start, jumps)
 
     def _case_test(self, case: Node, subject: ir.Term | None) -> tuple[ir.Term, ir.Term | None]:
         """The test of a case, and the subject as a type switch's variable sees it there."""
@@ -351,11 +362,13 @@ class Statements(Expressions):
             ranged = self.part(clause, "right") if clause and kind == "range_clause" else None
             heads = self._loop_heads(node)
             entry = self.state()
-            loop = self.loop = ir.Loop(self.loop, condition is None)
+            if condition and not ranged:
+                self.require(_on_first_pass(self.expression(condition), list(heads.values())), True, line_of(condition))
+            loop = self.loop = ir.Loop(self.loop, self.reader.text(condition) in ("", "true"))
+            ticker = ranged.callee if isinstance(ranged, ir.Call) else ranged
+            loop.ticks = isinstance(ticker, ir.Select) and ticker.name in ("C", "Tick")
             if clause and ranged:
                 self._enter_range(clause, ranged)
-            elif condition:
-                self.require(_on_first_pass(self.expression(condition), list(heads.values())), True, line_of(condition))
             self._block(node.child_by_field_name("body"))
             self.join([self.state(), *target.continues])
             if clause and kind == "for_clause":
@@ -389,6 +402,13 @@ class Statements(Expressions):
             self.wait_on(ranged, line_of(clause), until_closed=True)
         values: list[ir.Term] = [ir.Key(ranged, iteration), ir.Element(ranged, iteration)]
         self._bind(targets, values, any(child.type == ":=" for child in clause.children))
+
+
+def _call_checked_by(test: ir.Term) -> ir.Call | None:
+    """The call whose error the test `err != nil` is about."""
+    if isinstance(test, ir.Binary) and test.operator == "!=" and test.right is ir.NIL:
+        return test.left.call if isinstance(test.left, ir.Result) else None
+    return None
 
 
 def _on_first_pass(test: ir.Term, heads: list[ir.Choice]) -> ir.Term:

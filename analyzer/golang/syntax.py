@@ -118,7 +118,7 @@ class Reader:
                 return StructSyntax([field for each in declarations for field in self._fields(each, scope)])
             case "interface_type":
                 members = children(node)
-                methods = [self.text(m.child_by_field_name("name")) for m in members if m.type == "method_elem"]
+                methods = dict(self._method(member, scope) for member in members if member.type == "method_elem")
                 return InterfaceSyntax(methods, [self.type(m, scope) for m in members if m.type == "type_elem"])
         return ANY
 
@@ -154,6 +154,11 @@ class Reader:
     def _inner(self, node: Node, scope: TypeScope) -> TypeSyntax:
         inner = children(node)
         return self.type(inner[0], scope) if len(inner) == 1 else ANY
+
+    def _method(self, node: Node, scope: TypeScope) -> tuple[str, list[TypeSyntax]]:
+        parameters = children(node.child_by_field_name("parameters"))[:2]
+        types = [self.type(each.child_by_field_name("type"), scope) for each in parameters]
+        return self.text(node.child_by_field_name("name")), types
 
     def _fields(self, node: Node, scope: TypeScope) -> list[FieldSyntax]:
         written = node.child_by_field_name("type")

@@ -41,7 +41,8 @@ class StructSyntax(TypeSyntax):
 
 
 class InterfaceSyntax(TypeSyntax):
-    methods: list[str]
+    methods: dict[str, list[TypeSyntax]]
+    """With the types of those parameters that an SDK's input could be."""
     embeds: list[TypeSyntax]
 
 

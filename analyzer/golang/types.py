@@ -116,6 +116,14 @@ class Type:
             self._members[name] = self._find(name)
         return self._members[name]
 
+    def parameter_types(self, method: str) -> list[Type]:
+        """Of an interface's method: the first few."""
+        declared = (each.interface for each in self._interfaces if each.interface)
+        return [file.type(written) for syntax, file in declared for written in syntax.methods.get(method, ())]
+
+    def has_fields_of(self, other: Type) -> bool:
+        return self.kind == other.kind == "struct" and [*self.fields] == [*other.fields]
+
     def may_implement(self, interface: Type) -> bool:
         return all(any(not member.field for member in self.members(name)) for name in interface.required_methods)
 
@@ -141,7 +149,9 @@ ANY_TYPE = Type("any")
 FUNC_TYPE = Type("func")
 ERROR_TYPE = Type("any", name="error")
 DURATION_TYPE = Type("number", "time", "Duration")
-_NUMBERS = "byte rune uintptr float32 float64 complex64 complex128 int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64"  # noqa: E501
+_NUMBERS = (
+    "byte rune uintptr float32 float64 complex64 complex128 int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64"  # noqa: E501
+)
 UNIVERSE = {
     "any": ANY_TYPE,
     "comparable": ANY_TYPE,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 
 import networkx as nx
@@ -20,13 +21,15 @@ class CallGraph:
         self.flow = flow = WholeProgram(program)
         retry_unresolved(flow)
         self.triggers: set[tuple[Instance, ir.Received]] = add_handoffs(flow)
-        mark_roots(flow)
+        mark_roots(flow, {worker for worker, _ in self.triggers})
         self.graph: nx.DiGraph[Instance] = nx.DiGraph()
         self.graph.add_nodes_from(flow.instances + flow.entries)
         self.graph.add_edges_from((edge.caller, each) for each in flow.instances for edge in each.callers)
         self.leads_to_aws = self.callers_of(site.origin.instance for site in flow.sites)
         self.startup = set(_reach(flow.entries))
         """What can run outside every root."""
+        self.initialising = set(_reach(flow.entries[1:], direct_only=True))
+        """What can run before `main`."""
         self.cycles: dict[Instance, list[Instance]] = {}
         """For each recursive instance that leads to AWS, those it recurses with."""
         sliced = nx.DiGraph(edge for edge in self.graph.edges(self.leads_to_aws) if edge[1] in self.leads_to_aws)
@@ -42,6 +45,20 @@ class CallGraph:
         backwards = self.graph.reverse(copy=False)
         return {instance for layer in nx.bfs_layers(backwards, list(set(instances))) for instance in layer}
 
+    def before(self, calls: list[Invocation]) -> dict[Instance, float]:
+        """The code that start-up may run before the first of these calls: each instance, up to a line."""
+        leading = self.callers_of(call.instance for call in calls)
+        lines: dict[Instance, float] = {}
+        earlier = [] if any(call.instance in self.initialising for call in calls) else self.flow.entries[1:]
+        for instance in leading:
+            steps = instance.invocations.values()
+            leads = (it for it in steps if it in calls or any(edge.callee in leading for edge in it.edges.values()))
+            lines[instance] = first = min(it.effect.line for it in leads)
+            earlier += [
+                edge.callee for it in steps if it.effect.line < first for edge in it.edges.values() if not edge.library
+            ]
+        return dict.fromkeys(_reach(earlier, direct_only=True), math.inf) | lines
+
     def steps(self, instance: Instance) -> Iterator[tuple[Invocation, list[Edge]]]:
         """The effects of an instance that lead to AWS, in source order."""
         for invocation in sorted(instance.invocations.values(), key=lambda each: each.effect.line):
@@ -50,13 +67,13 @@ class CallGraph:
                 yield invocation, edges
 
 
-def _reach(entries: list[Instance]) -> Iterator[Instance]:
+def _reach(entries: list[Instance], direct_only: bool = False) -> Iterator[Instance]:
     seen = set(entries)
     queue = list(entries)
     for instance in queue:
         yield instance
         for invocation in instance.invocations.values():
             for edge in invocation.edges.values():
-                if not edge.root and edge.callee not in seen:
+                if not edge.root and not (direct_only and edge.library) and edge.callee not in seen:
                     seen.add(edge.callee)
                     queue.append(edge.callee)

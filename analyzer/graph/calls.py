@@ -15,8 +15,8 @@ from typing import NamedTuple
 from analyzer.golang import ir
 from analyzer.golang.file import ValuesSyntax
 from analyzer.golang.program import Builtin, Foreign, Function, Global, Program
-from analyzer.golang.type_syntax import FUNC
-from analyzer.golang.types import SCALARS, Type
+from analyzer.golang.type_syntax import ANY, FUNC
+from analyzer.golang.types import SCALARS, Member, Type
 from analyzer.graph import library
 from analyzer.graph.flow import Flow, holds_behaviour, is_container
 from analyzer.graph.model import (
@@ -60,6 +60,8 @@ class Selection(NamedTuple):
     via: tuple[str, ...] | None = None
     shift: int = 1
     outer: tuple[Thing, ...] = ()
+    known: Type | None = None
+    """The receiver's declared type, if that alone decides the method."""
 
 
 class Calls(Flow):
@@ -72,6 +74,7 @@ class Calls(Flow):
         self._initialisers: dict[ValuesSyntax | tuple[ValuesSyntax, str], Instance] = {}
         self._per_site: dict[Function, bool] = {}
         self._per_receiver: dict[Type, bool] = {}
+        self._static_calls: list[tuple[Caller, Type, Member]] = []
         self._dispatched: set[tuple[object, ...]] = set()
 
     def call_unseen(self, caller: Caller, package: str, name: str, receiver: Opaque | None) -> None:
@@ -89,6 +92,7 @@ class Calls(Flow):
                 else:
                     self.entries.append(self._instance(each, None, None))
         self.solve()
+        self._call_on_zero_values()
 
     def initialiser(self, variable: Global) -> Instance:
         key = variable.syntax, variable.file.path
@@ -125,7 +129,13 @@ class Calls(Flow):
             self.watch(receivers, partial(self._dispatch, caller, receivers, selection))
 
     def _dispatch(self, caller: Caller, receivers: Node, selection: Selection, token: Token) -> None:
-        name, via, shift, outer = selection
+        name, via, shift, outer, known = selection
+        if known and not outer and not (type(token) is Thing and token.type is known.pointee):
+            if type(token) is Opaque and token.leaks:
+                self.call_method(caller, self.unknown_values(known.pointee), selection)
+            return
+        if type(token) is Opaque and known:
+            return
         if type(token) is Opaque:
             self.call_unseen(caller, token.package, name, token)
             is_known = library.behaviour(token.package, name) != library.behaviour(token.package, "")
@@ -137,7 +147,7 @@ class Calls(Flow):
             if member.via:
                 further = None if via is None else (*via, member.via[0])
                 inner = self.read(self.place(token, member.via[0]))
-                self.call_method(caller, inner, Selection(name, further, shift, (*outer, token)))
+                self.call_method(caller, inner, Selection(name, further, shift, (*outer, token), known))
             elif member.field and not caller.library:
                 self.watch(self.read(self.place(token, name)), partial(self.call_value, caller))
             elif member.method:
@@ -153,8 +163,7 @@ class Calls(Flow):
             self.call_unseen(caller, package, name, None)
         elif _fits(caller, method.syntax.body, selection.shift):
             callee = self._instance(method, caller.invocation, token)
-            static = receivers.type is not None and receivers.type.pointee is token.type
-            edge = self._connect(caller, callee, "static" if static else "dynamic", selection)
+            edge = self._connect(caller, callee, "static" if selection.known else "dynamic", selection)
             edge.subjects = edge.subjects or (*selection.outer, token)
             self.add(edge.receiver, token)
             if token.type.kind != "struct":  # Its content travels beside it.
@@ -226,7 +235,8 @@ class Calls(Flow):
             builds = not function.syntax.receiver and any(holds_behaviour(type_) for type_ in given)
             self._per_site[function] = (
                 builds
-                or any(type_.leaf.kind == "func" for type_ in taken)
+                or ANY in body.result_types
+                or any(type_.leaf.kind == "func" or type_.leaf.name == "FlagSet" for type_ in taken)
                 or any(map(_points_at_plain_value, taken + given))
             )
         return self._per_site[function]
@@ -255,21 +265,52 @@ class Calls(Flow):
         if isinstance(meaning, Type):
             return
         if type(meaning) is Builtin:
-            if meaning.name in ("copy", "delete", "clear", "close") and call.arguments:
-                copied = ir.Element(call.arguments[-1]) if meaning.name == "copy" else None
-                self._write_into(Writer(instance, call, copied), call.arguments[0], CONTENT)
+            self._visit_builtin(instance, call, meaning.name)
             return
+        while type(callee) is ir.Index and meaning:  # Generic code can make values of its type arguments.
+            if isinstance(argument := instance.file.meaning(callee.key), Type) and argument.pointee.methods:
+                self.add(self.escaped, self.stand_in(argument.pointee, unknown=argument.pointee.kind == "struct"))
+            callee = callee.base
         caller = Caller(self.invocation(instance, call))
         if type(meaning) is Function:
             self._call_function(caller, meaning, "static")
         elif type(meaning) is Foreign:
             self.call_unseen(caller, meaning.package, meaning.name, None)
         elif type(callee) is ir.Select and meaning is None and not self.names_type(instance, callee.base):
-            self.call_method(caller, self.node(instance, callee.base), Selection(callee.name, ()))
+            self._visit_method_call(caller, callee)
         elif type(callee) is ir.Closure:
             self._connect(caller, self._closure_instance(callee, instance), "static")
         else:
             self.watch(self.node(instance, callee), partial(self.call_value, caller))
+
+    def _visit_method_call(self, caller: Caller, callee: ir.Select) -> None:
+        instance = caller.invocation.instance
+        receivers, declared = self.node(instance, callee.base), instance.type_of(callee.base)
+        members = declared.pointee.members(callee.name) if declared else []
+        is_static = bool(members and members[0].method)
+        if declared and is_static:
+            self._static_calls.append((caller, declared.pointee, members[0]))
+        self.call_method(caller, receivers, Selection(callee.name, (), known=declared if is_static else None))
+
+    def _call_on_zero_values(self) -> None:
+        """A method of a declared type runs even if the receiver is nil, or one that was lost on the way."""
+        while self._static_calls:
+            caller, type_, member = self._static_calls.pop()
+            if member.method and not (caller.invocation.sources or caller.invocation.libraries):
+                for name in member.via:
+                    type_ = type_.fields[name].type.pointee
+                selection = Selection(member.method.syntax.name, member.via, known=type_)
+                self.call_method(caller, self.only(self.stand_in(type_)), selection)
+                self.solve()
+
+    def _visit_builtin(self, instance: Instance, call: ir.Call, name: str) -> None:
+        first = call.argument(0) or ir.NIL
+        if name in ("delete", "clear", "close"):
+            self._write_into(Writer(instance, call, None), first, CONTENT)
+        elif name == "copy" or (name == "append" and type(first) is ir.Slice):
+            self._write_into(Writer(instance, call, ir.Element(call.arguments[-1])), first, CONTENT)
+        elif name == "panic" and type(first) is not ir.Call:
+            self.watch(self.node(instance, first), self.keep)
 
     def _iterate(self, instance: Instance, call: ir.Call, token: Token) -> None:
         if type(token) is Func:

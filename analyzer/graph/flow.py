@@ -5,6 +5,7 @@ A term's node is built only when a call, a store or a later stage asks for it, s
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -99,11 +100,16 @@ class Flow(Heap):
     ) -> None:
         """Report the field `name` of each token, and to `other` each token that has it in unseen code or as a method."""
 
+        seen: set[Token] = set()
+
         def consider(token: Token) -> None:
+            if token in seen:
+                return
+            seen.add(token)
             if type(token) is Thing:
                 for member in token.type.members(name):
                     if member.via:
-                        self.fields(self.read(self.place(token, member.via[0])), name, found, other)
+                        self.watch(self.read(self.place(token, member.via[0])), consider)
                     elif member.field:
                         found(self.place(token, name))
                     elif other:
@@ -112,15 +118,9 @@ class Flow(Heap):
                 if other:
                     other(token)
                 if token.leaks and not token.type:
-                    self.fields(self.escaped_with(name), name, found, other)
+                    self.watch(self.escaped_with(name), consider)
 
-        def once(token: Token) -> None:
-            if token not in seen:
-                seen.add(token)
-                consider(token)
-
-        seen: set[Token] = set()
-        self.watch(bases, once)
+        self.watch(bases, consider)
 
     def contents(self, containers: Node, name: str, found: Callable[[Place], object]) -> None:
         self.watch(containers, lambda token: is_container(token) and found(self.place(token, name)))  # type: ignore[arg-type]
@@ -142,7 +142,9 @@ class Flow(Heap):
     def result(self, instance: Instance, index: int) -> Node:
         if index not in instance.results:
             types = instance.body.result_types
-            node = instance.results[index] = self.typed(instance.file.type(types[index])) if index < len(types) else EMPTY
+            node = instance.results[index] = (
+                self.typed(instance.file.type(types[index])) if index < len(types) else EMPTY
+            )
             for statement in instance.body.returns if index < len(types) else ():
                 if index < len(statement.values):
                     self.feed(node, instance, statement.values[index])
@@ -206,6 +208,8 @@ class Flow(Heap):
             if type(token) is Opaque:
                 inside_sdk = sdk.is_sdk(token.package)
                 self.add(node, self.opaque("" if inside_sdk else token.package, leaks=token.leaks))
+                if inside_sdk and term.name == "Credentials" and sdk.grants_access(token.package, token.type):
+                    self.add(node, self.opaque(token.package, term.name))
                 if not sdk.is_client(token.package, token.type) and not token.site:
                     return
             self.add(receivers, token)
@@ -219,6 +223,12 @@ class Flow(Heap):
             return self._named(instance, term)
         node = self._open(instance, term)
         self.elements(self.node(instance, term.base), node, KEYS if type(term) is ir.Key else CONTENT)
+        declared = instance.type_of(term)
+        if type(term) is not ir.Key and (declared is None or declared.kind in CONTAINERS):
+            # A container in the same set may be an element that travels beside its holder.
+            kinds = (declared.kind,) if declared else ("map", "chan")
+            bases = self.node(instance, term.base)
+            self.watch(bases, lambda it: type(it) is Thing and it.type.kind in kinds and self.add(node, it))
         if isinstance(term, ir.Element | ir.Key) and term.iteration:
             self.elements(self.node(instance, term.iteration), node)
         return node
@@ -232,6 +242,9 @@ class Flow(Heap):
     def _assert(self, instance: Instance, term: ir.Assert) -> Node:
         node = self._open(instance, term, instance.file.type(term.type))
         self.feed(node, instance, term.base)
+        for each in [value for _, value in term.base.options] if type(term.base) is ir.Choice else [term.base]:
+            if node.type and type(each) is ir.Zero and (nil := instance.file.type(each.type).pointee).methods:
+                self.add(node, self.stand_in(nil))  # A nil pointer in an interface still has methods.
         return node
 
     def _address(self, instance: Instance, term: ir.Address) -> Node:
@@ -255,7 +268,11 @@ class Flow(Heap):
     def _made(self, instance: Instance, term: ir.Composite | ir.Zero) -> Node:
         type_ = instance.file.type(term.type)
         token = self.allocate(instance, term, type_.pointee if type(term) is ir.Composite else type_)
-        if type(token) is Opaque and type(term) is ir.Composite and behaviour(token.package, token.type).access != "ignores":
+        if (
+            type(token) is Opaque
+            and type(term) is ir.Composite
+            and behaviour(token.package, token.type).access != "ignores"
+        ):
             node = self._open(instance, term)  # It may be a slice or map, whose elements the program reads back.
             self.add(node, token)
             for entry in term.entries:
@@ -303,10 +320,18 @@ class Flow(Heap):
         node = self._open(instance, call, type_)
         for argument in call.arguments:
             self.feed(node, instance, argument)
-        if (struct := type_.pointee).kind == "struct" and struct.methods:
-            # Another struct's value, or nil, takes this type's methods.
-            self.add(node, converted := self.stand_in(struct, unknown=True))
-            self.watch(node, lambda token: token is converted or self.keep(token))
+        if (struct := type_.pointee).kind == "struct" and call.arguments:
+
+            def retype(token: Token) -> None:
+                if type(token) is Thing and token.type is not struct and token.type.has_fields_of(struct):
+                    if token not in retyped:
+                        retyped.add(token)
+                        self.add(node, dataclasses.replace(token, type=struct))  # It shares the places.
+
+            retyped: set[Token] = set()
+            self.watch(self.node(instance, call.arguments[0]), retype)
+            if call.arguments[0] is ir.NIL:
+                self.add(node, self.stand_in(struct))
         return node
 
     def _builtin(self, instance: Instance, call: ir.Call, name: str) -> Node:
@@ -338,7 +363,6 @@ class Flow(Heap):
             self.add(node, self.ref(place))
             self.link(self.read(place), node)
         return node
-
 
 
 _BUILDERS: dict[type, Callable[[Any, Instance, Any], Node]] = {
@@ -382,7 +406,7 @@ def holds_behaviour(type_: Type, depth: int = 3) -> bool:
     if leaf.kind in ("func", "interface") or leaf.generic:
         return True
     if leaf.kind == "foreign":
-        return sdk.is_client(leaf.package, leaf.name)
+        return sdk.is_client(leaf.package, leaf.name) or leaf.name.endswith("Reconciler")
     if leaf.kind in SCALARS or depth == 0:
         return False
     return any(holds_behaviour(field.type, depth - 1) for field in leaf.fields.values())

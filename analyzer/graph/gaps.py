@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from analyzer.golang import ir
-from analyzer.graph import sdk
+from analyzer.golang.types import SCALARS
 from analyzer.graph.model import Invocation
 from analyzer.graph.unseen import WholeProgram
 from analyzer.manifest.model import Gap
@@ -26,8 +26,16 @@ def find_gaps(flow: WholeProgram) -> list[Gap]:
     errors = [(file, line) for file in flow.program.files() for line in file.syntax.error_lines]
     errors += [(function.file, line) for function in reached for line in function.syntax.error_lines]
     gaps.update(Gap("parse-error", file.location(line), "this does not parse as Go") for file, line in errors)
+    for function in (
+        each for each in reached if not each.syntax.has_body and b"go:linkname" in each.file.syntax.source
+    ):
+        reason = f"the body of {function.syntax.name} is linked in from elsewhere"
+        gaps.add(Gap("unresolved-call", function.file.location(function.syntax.line), reason))
+    for function in (each for each in reached if each.syntax.name == "panic" and not each.syntax.receiver):
+        reason = "a call of the program's own panic is taken never to return"
+        gaps.add(Gap("unresolved-call", function.file.location(function.syntax.line), reason))
     for site in flow.sites:
-        if site.operation.actions is None:
+        if all(other.operation.actions is None for other in site.origin.sites):
             name = f"{site.operation.service.package}.{site.operation.name}"
             gaps.add(Gap("unknown-operation", site.origin.location, f"no IAM action is known for {name}"))
     resolved = {term for instance in flow.instances for term, each in instance.invocations.items() if _resolves(each)}
@@ -50,19 +58,18 @@ def _unresolved(flow: WholeProgram) -> Iterator[Invocation]:
 
 def _suspicion(flow: WholeProgram, invocation: Invocation) -> str | None:
     """A call with no target is dead code, unless the analysis lost a value. Near an SDK that is worth a look."""
-    call, file = invocation.effect, invocation.instance.file
+    call = invocation.effect
     assert type(call) is ir.Call
     if _is_checked_for_nil(call):
         return None
-    name = call.callee.name if isinstance(call.callee, ir.Select | ir.Name) else "a function value"
-    owners = flow.program.types_with_method(name) if type(call.callee) is ir.Select else []
-    files = [owner.methods[name].file for owner in owners if owner.kind == "struct"]
-    holders = flow.tokens(invocation.instance, call.callee.base) if type(call.callee) is ir.Select else []
-    if type(call.callee) is not ir.Select or holders:
-        files = [file]
-    if any(sdk.service_of(path) for each in files for _, path in each.syntax.imports):
-        return f"nothing is known to be called as {name}"
-    return None
+    instance, callee = invocation.instance, call.callee
+    if type(callee) is ir.Select and not flow.tokens(instance, callee.base):
+        declared = instance.type_of(callee.base)
+        is_near = not (declared and declared.kind in SCALARS) and flow.may_call_aws(callee.name)
+    else:
+        is_near = instance.file.package.path in flow.near_sdk
+    name = callee.name if isinstance(callee, ir.Select | ir.Name) else "a function value"
+    return f"nothing is known to be called as {name}" if is_near else None
 
 
 def _is_checked_for_nil(call: ir.Call) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from analyzer.golang import ir
+from analyzer.golang.type_syntax import ANY
 from analyzer.golang.types import CONTAINERS, SCALARS, Type
 from analyzer.graph.model import CONTENT, KEYS, Func, Instance, Method, Node, Opaque, Place, Ref, Thing, Token, Writer
 from analyzer.graph.solver import EMPTY, SCRATCH_TYPE, Solver
@@ -18,6 +19,7 @@ class Heap(Solver):
     def __init__(self) -> None:
         super().__init__()
         self._escaped_by_member: dict[str, Node] = {}
+        self._unknown_values: dict[Type, Node] = {}
         self._pools: dict[Type, Node] = {}
         self._filled: set[Token] = set()
 
@@ -37,6 +39,13 @@ class Heap(Solver):
             self.link(node, self.pool(named))
         return node
 
+    def unknown_values(self, type_: Type) -> Node:
+        """What a value of this type may be when it comes from unseen code."""
+        if type_ not in self._unknown_values:
+            self._unknown_values[type_] = self.typed(type_)
+            self._add_unknown(self._unknown_values[type_])
+        return self._unknown_values[type_]
+
     def feed(self, target: Node, instance: Instance, term: ir.Term) -> None:
         if target is not EMPTY and not self._is_constant(target):
             self.link(self.node(instance, term), target)
@@ -52,7 +61,8 @@ class Heap(Solver):
         if type_.kind == "foreign":
             return self.opaque_of(type_)
         if type_.kind == "any" and not type_.methods:
-            return self.opaque(leaks=True) if type(term) is ir.Composite else None
+            is_plain_nil = type(term) is ir.Zero and term.type is not ANY  # Not a type parameter's zero.
+            return None if is_plain_nil else self.opaque(leaks=True)
         if type_.kind != "struct" and type_.kind not in CONTAINERS:
             return self.stand_in(type_) if type_.methods else None
         if type_.is_resource and not (type(term) is ir.Composite and term.entries):
@@ -78,8 +88,8 @@ class Heap(Solver):
             place = thing.places[name] = Place(inner if inner is not type_ else None, escaped=thing.unknown)
             if thing.instance and type(thing.term) is ir.Composite:
                 place.initial = [(thing.instance, term) for term in initial_terms(thing.term, type_, name)]
-            if inner and not place.initial and not thing.unknown and name != KEYS:
-                self._hold_zero(place, inner, thing)
+            if inner and inner is not type_ and name != KEYS:
+                place.zero = self._zero_in(thing, inner, bool(place.initial))
         return thing.places[name]
 
     def read(self, place: Place) -> Node:
@@ -142,7 +152,8 @@ class Heap(Solver):
 
     def exposed(self, token: Token) -> Iterator[Place]:
         if type(token) is Ref:
-            yield token.place
+            if not (token.place.type and token.place.type.kind == "struct"):  # Then the struct itself is exposed.
+                yield token.place
         elif type(token) is Thing and not token.unknown:
             if token.type.kind in CONTAINERS:
                 yield self.place(token, CONTENT)
@@ -150,11 +161,18 @@ class Heap(Solver):
                 if name[0].isupper() or field.embedded:
                     yield self.place(token, name)
 
-    def _hold_zero(self, place: Place, type_: Type, owner: Thing) -> None:
+    def _zero_in(self, owner: Thing, type_: Type, is_given: bool) -> Token | None:
+        """What a field or element holds without being assigned."""
+        if owner.unknown:  # A container that can be told apart when the program writes to it.
+            return self.stand_in(type_, unknown=True) if type_.kind in ("slice", "map") else None
+        if is_given and owner.type.kind in ("struct", "slice"):
+            return None
         if type_.kind == "foreign":
-            place.zero = self.opaque_of(type_)
-        elif type_.kind in ("struct", "array") and (owner.type.kind == "struct" or type(owner.term) is not ir.Composite):
-            place.zero = Thing(type_, owner.instance) if owner.instance else self.stand_in(type_)
+            return self.opaque_of(type_)
+        if type_.kind not in ("struct", "array"):
+            return None
+        is_shared = owner.type.kind in ("map", "chan") or not owner.instance
+        return self.stand_in(type_) if is_shared else Thing(type_, owner.instance)
 
     def _add_unknown(self, node: Node) -> None:
         if node is not EMPTY and not self._is_constant(node):

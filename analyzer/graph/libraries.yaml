@@ -26,6 +26,7 @@
   default: {access: ignores}
   functions:
     Exit: {exits: always}
+    "Setenv|Unsetenv|Clearenv": {signal: sets-env}
     Getenv: {setting: {source: env, name: 0}}
     LookupEnv: {setting: {source: env, name: 0}}
 - packages: strings|bytes|strconv|path|path/filepath|regexp|unicode(/.*)?|math(/.*)?|net/url|time|encoding/(base64|hex)|hash(/.*)?|runtime(/debug)?
@@ -35,6 +36,7 @@
     ToLower: {computes: lower}
     Contains: {computes: contains}
     "ParseBool|Atoi|ParseInt|ParseFloat|ParseDuration": {computes: parse}
+    FormatBool: {computes: format-bool}
     Sleep: {signal: waits}
     "WriteTo|ReadFrom": {access: calls}
   constants: {Nanosecond: 1, Microsecond: 1000, Millisecond: 1000000, Second: 1000000000, Minute: 60000000000, Hour: 3600000000000}
@@ -49,6 +51,7 @@
   default: {access: keeps}
   functions:
     "(Store|Swap|CompareAndSwap|Add|And|Or)(Int|Uint|Pointer).*": {access: fills}
+    "Once(Func|Values?)": {access: reads, carries: true, computes: first}
     "Go|TryGo": {signal: collects}
     Wait: {signal: joins}
 - packages: reflect
@@ -56,21 +59,28 @@
   functions:
     "DeepEqual|TypeOf|TypeFor": {access: ignores}
     "Call|CallSlice": {gap: a function is called by reflection}
+- packages: (text|html)/template
+  default: {into_fields: true}
 - packages: plugin
   functions:
     Open: {gap: a plugin is loaded at run time}
 - packages: encoding/.*|sigs.k8s.io/yaml|gopkg.in/(yaml|gcfg).*|go.yaml.in/.*|github.com/pelletier/go-toml.*|github.com/(imdario|darccio)/mergo|dario.cat/mergo|github.com/mitchellh/mapstructure
-  default: {access: fills, methods: [UnmarshalJSON, UnmarshalText, UnmarshalYAML, Read]}
+  default: {access: fills, into_fields: true, methods: [UnmarshalJSON, UnmarshalText, UnmarshalYAML, Read]}
   functions:
     Merge: {changes_first_only: true}
     "Marshal.*|Encode|NewEncoder": {access: ignores, methods: [MarshalJSON, MarshalText, MarshalYAML, Write]}
-- packages: net/http|github.com/gorilla/mux|github.com/go-chi/chi.*
+- packages: net/http
   functions:
-    "Handle|HandleFunc|ListenAndServe|ListenAndServeTLS|Serve|Server": {root: handler}
+    "Handle|HandleFunc|ListenAndServe|ListenAndServeTLS|Serve|Server": {access: keeps, root: handler, methods: [ServeHTTP]}
     HandlerFunc: {access: ignores, carries: true}
+    Error: {access: ignores}
+- packages: github.com/(gorilla/mux|go-chi/chi|gin-gonic/gin|labstack/echo|julienschmidt/httprouter|gofiber/fiber)(/v\d+)?
+  functions:
+    "(?i:get|post|put|patch|delete|head|any|use|mount|method|handle.*)": {access: keeps, root: handler, methods: [ServeHTTP]}
 - packages: google.golang.org/grpc
   functions:
     RegisterService: {root: handler}
+    "(Service|Method|Stream)Desc|\\[\\]": {access: ignores}
 - packages: github.com/aws/aws-lambda-go/lambda
   functions:
     "Start.*": {root: handler}
@@ -96,6 +106,7 @@
     "ForEach|SliceToMap|Associate|KeyBy|GroupBy|MapValues|MapKeys": {computes: as-many, each: true}
     Chunk: {computes: as-many}
     "Uniq|Compact|Without|ToSlicePtr|Shuffle|Reverse|OmitByKeys|PickByKeys": {computes: subset}
+    CoalesceOrEmpty: {computes: coalesce}
     LastOr: {computes: last}
     Keys: {computes: keys}
     Values: {computes: values}
@@ -110,8 +121,9 @@
   functions:
     Contains: {computes: contains}
     "ContainsFunc": {computes: any, each: true}
-    Clone: {computes: first}
-    "Copy|Insert|Replace|DeleteFunc": {access: fills}
+    Clone: {computes: subset}
+    Or: {computes: coalesce}
+    "Copy|Insert|Replace|Delete.*|Compact.*": {access: fills}
 - packages: k8s.io/utils/(ptr|pointer)|knative.dev/pkg/ptr
   default: {access: reads, carries: true}
   functions:
@@ -151,6 +163,8 @@
     ".+VarP?": {access: fills, signal: unread-flag}
     "(IP|Count|Bytes).*": {signal: unread-flag}
     Set: {signal: sets-flag}
+    "Parse|ParseFlags|Execute.*": {signal: parses}
+    CheckErr: {exits: on-error}
 - packages: github.com/spf13/cobra
   default: {access: reads, fatal_errors: true}
   functions: *flag-functions
@@ -160,8 +174,16 @@
     "(Bool|Strings?|U?[Ii]nt\\d*|Float\\d*|Duration|Enums?)Var": {setting: {source: chain, target: 0}}
     "Bool|Strings?|U?[Ii]nt\\d*|Float\\d*|Duration|Enums?": {setting: {source: chain}}
     "Fatal.*": {exits: on-error}
+    Parse: {signal: parses}
+- packages: github.com/urfave/cli(/v\d+)?
+  default: {fatal_errors: true}
+- packages: github.com/alecthomas/kong
+  default: {access: fills, fatal_errors: true, into_fields: true, methods: [Run, Validate, BeforeApply, AfterApply, Decode]}
+- packages: github.com/(joho/godotenv|subosito/gotenv)
+  default: {access: ignores, signal: sets-env}
 - packages: k8s.io/component-base/cli/flag
   functions:
+    InitFlags: {signal: parses}
     NewMapStringBool: {access: reads, setting: {source: entries, target: 0}}
 - packages: knative.dev/pkg/configmap
   default: {access: reads}
@@ -180,6 +202,8 @@
   functions:
     "(Fatal|Panic|Exit)(f|ln|w|Depth)?|FlushAndExit": {exits: always, logs: true}
     "(Error|Warn|Warning|Info|Print|Debug)(f|ln|w|S|Context)?|Msgf?": {logs: true}
+    "AddHook|Hooks?|(Register|Defer)ExitHandler|SetOutput|Output|New|NewCore|NewTee|AddSync|WrapCore|New(Text|JSON)Handler":
+      {access: calls}
     "InitFlags|BindFlags": {signal: unread-flag}
 
 # Kubernetes
@@ -188,6 +212,12 @@
   default: {access: ignores}
   functions:
     "Is.*": {computes: other-error}
+- packages: k8s.io/apimachinery/pkg/api/meta
+  functions:
+    SetStatusCondition: {access: fills, signal: standard-condition}
+- packages: k8s.io/client-go/tools/cache
+  functions:
+    "AddEventHandler.*|ResourceEventHandler(Detailed)?Funcs": {root: handler}
 - packages: k8s.io/api/.*|k8s.io/apimachinery/pkg/apis/meta/v1
   default: {access: ignores}
   constants: {LabelTopologyRegion: topology.kubernetes.io/region, LabelTopologyZone: topology.kubernetes.io/zone}
@@ -195,6 +225,7 @@
   default: {access: reads, carries: true}
   functions:
     "(Jitter|NonSliding|Backoff)?Until(WithContext)?|Forever": {root: loop}
+    "Poll.*|ExponentialBackoff.*": {signal: times-out}
 - packages: k8s.io/apimachinery/pkg/util/runtime
   default: {access: ignores}
   functions:
@@ -202,6 +233,8 @@
     HandleError: {logs: true}
 - packages: k8s.io/client-go/util/workqueue
   default: {access: keeps}
+  functions:
+    "AddRateLimited|AddAfter": {signal: requeues}
 - packages: k8s.io/client-go/tools/(record|events)
   default: {access: ignores}
 - packages: k8s.io/client-go/kubernetes(/.*)?
@@ -221,7 +254,7 @@
     "Complete|Build|New|NewTyped|NewUnmanaged|Options": {access: keeps, root: controller, methods: [Reconcile]}
     Add: {access: keeps, root: controller, methods: [Start]}
     "AsReconciler|Func|RunnableFunc": {access: ignores, carries: true}
-    "Register|WithValidator|WithDefaulter|WithCustomValidator|WithCustomDefaulter": {root: handler}
+    "Register|Webhook|Admission|WithValidator|WithDefaulter|WithCustomValidator|WithCustomDefaulter": {root: handler}
     "For|Owns": {access: keeps, signal: watches}
     Watches: {signal: watches}
     "Get|List|IndexField": {access: fills}
@@ -254,6 +287,11 @@
 
 - packages: github.com/jonathan-innis/aws-sdk-go-prometheus.*
   default: {access: reads, carries: true}
+# A helper of the SDK that sdk.yaml does not describe may make calls of its own.
+- packages: (.*/)?aws-sdk-go(-v2)?/(service/\w+/(?!types|\w+iface|s3manager|s3crypto|rdsutils)|feature/(?!ec2/imds|s3/|rds/auth)).*
+  default: {access: reads, modelled: false}
+  functions:
+    "Unmarshal.*": {access: fills}
 - packages: (.*/)?(aws-sdk-go(-v2)?|smithy-go)(/.*)?
   default: {access: reads, methods: [Read, Write, WriteAt, Retrieve, HandleInitialize, HandleFinalize]}
   functions:

@@ -31,6 +31,11 @@ Signal = Literal[
     "readiness",  # Its arguments are the conditions that Ready depends on.
     "condition-true",
     "condition-false",
+    "standard-condition",  # Its second argument is a metav1.Condition.
+    "requeues",
+    "times-out",  # It fails in the end if its callback never reports success.
+    "parses",  # Flags have their values from here on.
+    "sets-env",  # The program changes the variable named first or, with no such argument, any.
     "sets-flag",  # The program overwrites a flag by name.
     "unread-flag",  # It registers flags that analysis does not list.
 ]
@@ -42,6 +47,8 @@ class Behaviour(Struct, frozen=True, forbid_unknown_fields=True):
     export, may call any exported method."""
     methods: tuple[str, ...] = ()
     """Methods that it calls on its arguments at any level."""
+    into_fields: bool = False
+    """It calls `methods` on the types of an argument's fields too, at any depth."""
     changes_first_only: bool = False
     carries: bool = False
     """Results, and what callbacks receive, are made of the arguments and of what callbacks return."""

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from analyzer.golang import ir
 from analyzer.golang.program import File, Function
+from analyzer.golang.static import declared_type
 from analyzer.golang.types import Type
 from analyzer.graph.library import Behaviour
 from analyzer.graph.sdk import Operation
@@ -127,6 +128,14 @@ class Instance:
 
     def __repr__(self) -> str:
         return self.name
+
+    @property
+    def lineage(self) -> list[Instance]:
+        """Itself and, for a closure, the instances around it."""
+        return [self, *self.parent.lineage] if self.parent else [self]
+
+    def type_of(self, term: ir.Term) -> Type | None:
+        return declared_type(self.file, [each.body for each in self.lineage] if self.parent else [self.body], term)
 
 
 Effect = ir.Call | ir.Store | ir.Send | ir.Composite

@@ -10,7 +10,7 @@ from analyzer.manifest.location import Location
 _RECONCILING = ("Reconcile", "Finalize")
 
 
-def mark_roots(flow: WholeProgram) -> None:
+def mark_roots(flow: WholeProgram, workers: set[Instance]) -> None:
     edges = [edge for instance in flow.instances for edge in instance.callers]
     wrappers: list[Thing] = []
     for edge in edges:
@@ -20,7 +20,11 @@ def mark_roots(flow: WholeProgram) -> None:
                 continue
             edge.root = Root(edge.callee.name if kind == "handler" else _owner(edge), kind)
             wrappers += edge.subjects[:1] if kind == "controller" else []
-        elif type(call := edge.origin.effect) is ir.Call and _is_polling(edge.caller, call.loop):
+        elif (
+            type(call := edge.origin.effect) is ir.Call
+            and edge.caller not in workers
+            and _is_polling(edge.caller, call.loop)
+        ):
             _mark_polled(edge, set())
     by_receiver: dict[Thing | None, list[Edge]] = {}
     for edge in edges:
@@ -56,10 +60,11 @@ def _owner(edge: Edge) -> str:
 
 
 def _wrapped(flow: WholeProgram, wrapper: Thing) -> list[Thing]:
-    """The controllers inside an adapter: a generic type, or one that embeds a controller's interface."""
+    """The controllers inside an adapter: a type that is generic, embeds one, or has no Reconcile of its own."""
     found = []
+    is_adapter = wrapper.type.generic or not wrapper.type.members("Reconcile")
     for name, field in wrapper.type.fields.items():
-        if (field.embedded or wrapper.type.generic) and field.type.kind in ("interface", "foreign", "any"):
+        if (field.embedded or is_adapter) and field.type.kind in ("interface", "foreign", "any"):
             node = flow.read(flow.place(wrapper, name))
             flow.solve()
             found += [token for token in node.tokens if type(token) is Thing and token.type.members("Reconcile")]
@@ -68,7 +73,8 @@ def _wrapped(flow: WholeProgram, wrapper: Thing) -> list[Thing]:
 
 def _is_polling(instance: Instance, loop: ir.Loop | None) -> bool:
     while loop:
-        if loop.endless and len(loop.exits) == 1 and not loop.gives_up and (loop.waits or _sleeps(instance, loop)):
+        repeats = loop.ticks or (loop.endless and (loop.waits or _sleeps(instance, loop)))
+        if repeats and len(loop.exits) == 1 and not loop.gives_up:
             return True
         loop = loop.outer
     return False

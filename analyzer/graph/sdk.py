@@ -14,7 +14,7 @@ from analyzer.aws.operations import actions_of, waiter_operation
 _SDK = re.compile(r"(?:^|/)(?:aws-sdk-go(-v2)?|smithy-go)(?:/(.*))?$")
 _SERVICE = re.compile(r"service/(\w+)(/\1iface)?")
 _V1_SUFFIX = re.compile(r"(Pages|Request)?(WithContext)?$")
-_NOT_OPERATIONS = re.compile(r"Options|NewRequest|AddDebugHandlers|MaxRetries|RetryRules|ShouldRetry|Run|String")
+_NOT_OPERATIONS = re.compile(r"Options|AddDebugHandlers|MaxRetries|RetryRules|ShouldRetry|Run|String")
 
 
 class Service(NamedTuple):
@@ -51,11 +51,16 @@ def is_client(import_path: str, type_name: str) -> bool:
     return type_name.endswith(("Client", "API")) or (service.version == 1 and type_name.lower() == service.package)
 
 
+def is_other_service(first: str, second: str) -> bool:
+    services = service_of(first), service_of(second)
+    return all(services) and services[0] != services[1]
+
+
 @cache
 def grants_access(import_path: str, type_name: str) -> bool:
     """Whether whoever holds a value of this type can call AWS."""
     return is_client(import_path, type_name) or (
-        is_sdk(import_path) and type_name in ("Config", "Session", "ConfigProvider")
+        is_sdk(import_path) and type_name.startswith(("Config", "Session", "Credentials"))
     )
 
 

@@ -112,6 +112,8 @@ class Solver:
                 yield self.opaque_of(leaf)
                 if token.name or sdk.grants_access(token.package, token.type):
                     yield token
+            elif leaf.kind == "foreign" and sdk.is_other_service(token.package, leaf.package):
+                return
             elif leaf.kind in SCALARS:
                 yield from [self.opaque()] if leaf is not type_ else []
             else:
@@ -120,18 +122,18 @@ class Solver:
             yield token
         elif isinstance(token, Thing):
             held = token.type
-            if held.kind in CONTAINERS and any(layer.kind in CONTAINERS for layer in type_.layers):
-                yield token
-            elif held is SCRATCH_TYPE and type_.kind == "func":
-                yield token
-            elif held is leaf or (held.struct and held.struct == leaf.struct):
-                yield token
-            elif leaf.kind == "interface" and held.may_implement(leaf):
+            if (
+                (held.kind in CONTAINERS and any(layer.kind in CONTAINERS for layer in type_.layers))
+                or (held is SCRATCH_TYPE and type_.kind == "func")
+                or held is leaf
+                or (not (held.name and leaf.name) and held.has_fields_of(leaf))
+                or (leaf.kind == "interface" and held.may_implement(leaf))
+            ):
                 yield token
         elif isinstance(token, Ref):
-            if type_.pointee.kind != "struct" and any(layer.kind == "pointer" for layer in type_.layers):
-                yield token
-            elif leaf.kind == "interface" and (pointee := token.place.type) and pointee.changes_itself:
+            if (type_.pointee.kind != "struct" and any(layer.kind == "pointer" for layer in type_.layers)) or (
+                leaf.kind == "interface" and (pointee := token.place.type) and pointee.changes_itself
+            ):
                 yield token
         elif leaf.kind == "func":
             yield token

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from functools import cache, partial
 
+import networkx as nx
+
 from analyzer.golang import ir
-from analyzer.golang.program import Program
+from analyzer.golang.program import Builtin, Foreign, Function, Program
 from analyzer.golang.types import CONTAINERS, Type
 from analyzer.graph import sdk
 from analyzer.graph.calls import Caller, Calls, Selection
-from analyzer.graph.flow import holds_behaviour
 from analyzer.graph.library import Behaviour, behaviour
 from analyzer.graph.model import (
     CONTENT,
@@ -45,11 +46,12 @@ class WholeProgram(Calls):
         self.library_calls: list[tuple[Invocation, LibraryCall]] = []
         self.foreign_stores: dict[str, dict[Writer, str]] = {}
         """Assignments into values that unseen code made, with the value's package, by the field that they name."""
-        self.shares_flags = False
-        """Whether a set of flags is handed to unseen code."""
+        self.given_flags: set[str] = set()
+        """The unseen functions that are handed a set of flags."""
         self._context: dict[object, Node] = {}
         self._given: set[tuple[ir.Term, Instance, str]] = set()
-        self._may_call_aws = cache(self._find_aws_caller)
+        self.near_sdk = _near_sdk(program)
+        self.may_call_aws = cache(self._find_aws_caller)
         self.run()
 
     def report(self, kind: GapKind, invocation: Invocation, reason: str) -> None:
@@ -71,7 +73,11 @@ class WholeProgram(Calls):
         self.library_calls.append((invocation, called))
         if model.gap:
             self.report("unresolved-call", invocation, model.gap)
-        if receiver and not sdk.is_sdk(package) and (not model.modelled or not package):
+        if (
+            receiver
+            and not sdk.is_sdk(package)
+            and (not model.modelled or not package or (receiver.leaks and not receiver.type))
+        ):
             self.expect_operation(invocation, name)
         arguments = [argument for argument in call.arguments if type(argument) is not ir.Const]
         if model.setting and self._bind_setting(invocation, call, called):
@@ -111,7 +117,7 @@ class WholeProgram(Calls):
             self._hand_over(self.invocation(instance, effect), called, terms)
 
     def expect_operation(self, invocation: Invocation, method: str) -> None:
-        """Where the receiver says nothing, an argument that is the input of this very operation gives it away."""
+        """Where the receiver says nothing, an argument or parameter that is the input of this very operation gives it away."""
 
         def consider(token: Token) -> None:
             if type(token) is Opaque and token.type.endswith("Input") and (service := sdk.service_of(token.package)):
@@ -119,8 +125,13 @@ class WholeProgram(Calls):
                 if operation and operation.name == token.type.removesuffix("Input"):
                     self._add_site(invocation, operation)
 
-        for argument in invocation.effect.arguments[:2] if type(invocation.effect) is ir.Call else ():
-            self.watch(self.node(invocation.instance, argument), consider)
+        call, instance = invocation.effect, invocation.instance
+        assert type(call) is ir.Call
+        for argument in call.arguments[:2]:
+            self.watch(self.node(instance, argument), consider)
+        interface = instance.type_of(call.callee.base) if type(call.callee) is ir.Select else None
+        for type_ in interface.parameter_types(method) if interface else ():
+            consider(self.opaque(type_.pointee.package, type_.pointee.name))
 
     def _call_sdk(self, caller: Caller, package: str, name: str, receiver: Opaque | None) -> bool:
         """Record the sites of a call. True if nothing more is to be done with it."""
@@ -249,7 +260,7 @@ class WholeProgram(Calls):
 
     def _hand_over(self, invocation: Invocation, called: LibraryCall, terms: list[ir.Term]) -> None:
         model = called.behaviour
-        if model.access == "ignores" and not any(map(self._may_call_aws, model.methods)):
+        if model.access == "ignores" and not any(map(self.may_call_aws, model.methods)):
             return
         supplied, returned = self.only(self.opaque(called.package, leaks=model.leaks)), Node()
         caller = Caller(invocation, called, supplied, returned if model.leaks else None)
@@ -268,7 +279,8 @@ class WholeProgram(Calls):
             return
         seen.add(token)
         if type(token) is Opaque:
-            self.shares_flags |= model.access == "calls" and token.package.endswith("flag")
+            if model.access == "calls" and token.package.endswith("flag"):
+                self.given_flags.add(name)
             if not model.modelled and sdk.grants_access(token.package, token.type):
                 what = "an SDK client" if sdk.is_client(token.package, token.type) else "the AWS configuration"
                 reason = f"{package}.{name} is handed {what}, and its module is not followed"
@@ -282,8 +294,13 @@ class WholeProgram(Calls):
             if type(token) is Thing:
                 # A known library takes a resource for data, unless it serves it.
                 is_data = token.type.is_resource and model.modelled and not model.root
-                for method in _exported_methods(token.type) if model.access == "calls" and not is_data else model.methods:
+                for method in (
+                    _exported_methods(token.type) if model.access == "calls" and not is_data else model.methods
+                ):
                     self.call_method(caller, self.only(token), Selection(method))
+                for inner in _nested_types(token.type) if model.into_fields else ():
+                    for method in (name for name in model.methods if name in inner.methods):
+                        self.call_method(caller, self.unknown_values(inner), Selection(method))
             for place in self._looked_into(token, model):
                 self.watch(self.read(place), partial(self._receive, caller, seen))
 
@@ -292,14 +309,30 @@ class WholeProgram(Calls):
         if type(token) is Thing and token.type.kind in CONTAINERS:
             return [self.place(token, CONTENT)]
         exposed = self.exposed(token) if model.access == "calls" else ()
-        return [place for place in exposed if place.type and _may_be_used(place.type)]
+        return [place for place in exposed if place.type and (model.into_fields or _may_be_used(place.type))]
 
-    def _find_aws_caller(self, method: str) -> bool:
+    def _find_aws_caller(self, name: str) -> bool:
         """Whether a method such as String, which formatting calls, could lead to AWS anywhere in this program."""
-        return any(
-            holds_behaviour(owner) and any(sdk.service_of(path) for _, path in owner.methods[method].file.syntax.imports)
-            for owner in self.program.types_with_method(method)
-        )
+        for method in (owner.methods[name] for owner in self.program.types_with_method(name)):
+            for call in method.syntax.body.calls if method.file.package.path in self.near_sdk else ():
+                callee = method.file.meaning(call.callee)
+                is_formatting = type(call.callee) is ir.Select and call.callee.name in ("String", "Error")
+                if type(callee) is Function or (not isinstance(callee, Foreign | Builtin | Type) and not is_formatting):
+                    return True
+        return False
+
+
+def _nested_types(type_: Type) -> list[Type]:
+    found = [type_.leaf]
+    for each in found:
+        found += [inner for inner in dict.fromkeys(f.type.leaf for f in each.fields.values()) if inner not in found]
+    return found[1:]
+
+
+def _near_sdk(program: Program) -> set[str]:
+    """The packages that import an SDK, directly or not."""
+    imports = nx.DiGraph((path, file.package.path) for file in program.files() for _, path in file.syntax.imports)
+    return {path for layer in nx.bfs_layers(imports, list(filter(sdk.is_sdk, imports))) for path in layer}
 
 
 _PASSING = ("first", "ternary", "pointee")

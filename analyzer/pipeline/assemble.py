@@ -113,9 +113,11 @@ def _all_flags_seen(evaluator: SettingsEvaluator) -> bool:
     """Any library may add to the process's own flags as it is imported, but not to a set that the program keeps."""
     flow = evaluator.flow
     calls = [called for _, called in flow.library_calls]
-    if flow.shares_flags or not evaluator.all_flags_named or any(c.behaviour.signal == "unread-flag" for c in calls):
+    if flow.given_flags or not evaluator.all_flags_named or any(c.behaviour.signal == "unread-flag" for c in calls):
         return False
-    parsers = [each for each, called in flow.library_calls if called.name == "Parse" and called.package.endswith("flag")]
+    parsers = [
+        each for each, called in flow.library_calls if called.name == "Parse" and called.package.endswith("flag")
+    ]
     own_set = any(called.name == "NewFlagSet" for called in calls)
     is_private = own_set and not any(each.instance.file.meaning(each.effect.callee) for each in parsers)  # type: ignore[union-attr]
     libraries = [path for path in flow.program.unseen_imports if "." in path.partition("/")[0] and not sdk.is_sdk(path)]

@@ -20,7 +20,9 @@ def assumptions_of(
     found = []
     for fact in profile.assumptions:
         any_of = tuple(
-            term for term in fact.only_if if all(it.subject.setting in settings or it.subject.kind in kinds for it in term)
+            term
+            for term in fact.only_if
+            if all(it.subject.setting in settings or it.subject.kind in kinds for it in term)
         )
         if any_of and (at := _anchor(program, fact.anchor)):
             gate = Gate(gate_text(any_of, settings), any_of)

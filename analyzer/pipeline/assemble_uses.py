@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, reduce
 
-from analyzer.aws.implied import implied_actions
+from analyzer.aws.implied import chosen_actions, implied_actions
 from analyzer.aws.operations import access_level
 from analyzer.denial.intervals import interval_seconds
 from analyzer.denial.trace import Denials, Verdict, worst
@@ -102,12 +102,14 @@ class Uses:
             if not gates.of(draft.gate).any_of:
                 continue
             use = self._use(root, line, draft, gates)
-            for action in line[1].actions or ():
+            for action in chosen_actions(line[1].actions or (), use.request):
                 uses.setdefault(action, []).append(use)
                 formulas[action] = self._logic.either(formulas.get(action, FALSE), draft.gate)
                 for other, reason in implied_actions(action, use.request):
                     known = implied.setdefault(other, {})
-                    known[action, line, reason] = self._logic.either(known.get((action, line, reason), FALSE), draft.gate)
+                    known[action, line, reason] = self._logic.either(
+                        known.get((action, line, reason), FALSE), draft.gate
+                    )
                     formulas[other] = self._logic.either(formulas.get(other, FALSE), draft.gate)
         return {
             name: Action(

@@ -11,8 +11,9 @@ from collections.abc import Hashable
 from functools import cache
 
 from analyzer.gates.operators import pieces_of
-from analyzer.gates.values import UNKNOWN, ZERO, Collection, Input, Item, KeyOf, Named, Object, Value
+from analyzer.gates.values import ANYTHING, UNKNOWN, ZERO, Collection, Input, Item, KeyOf, Named, Object, Value
 from analyzer.golang import ir
+from analyzer.golang.types import Type
 from analyzer.graph import sdk
 from analyzer.graph.model import Instance, Opaque, Site
 from analyzer.manifest.gate import Subject
@@ -22,6 +23,7 @@ from analyzer.requests.evaluator import RequestEvaluator
 
 _MAX_NESTING = 5
 _MAX_VALUES = 12
+_MAX_ITEMS = 24
 _FUEL_FOR_TAGS = 20_000
 _FUEL_FOR_FIELD = 400
 _UNKNOWN_TEXT: Text = (None,)
@@ -87,7 +89,9 @@ class Requests:
             assert type(call) is ir.Call
             self._evaluator.fuel = _FUEL_FOR_TAGS
             given = [each.base if type(each) is ir.Address else each for each in call.arguments]
-            terms = [e.value for each in given if type(each) is ir.Composite for e in each.entries if e.name == "Region"]
+            terms = [
+                e.value for each in given if type(each) is ir.Composite for e in each.entries if e.name == "Region"
+            ]
             terms += [
                 store.value
                 for store in instance.body.stores
@@ -108,6 +112,7 @@ class _Description:
         self.fields: dict[str, dict[Text, None]] = {}
         self.taggings: list[Tagging] = []
         self.complete = True
+        self._types: dict[str, Type] = {}
 
     def plain(self, value: Value) -> list[Hashable]:
         """The alternatives of a value, without pointers."""
@@ -124,6 +129,14 @@ class _Description:
                 self.taggings.append(self._tagging(prefix + name, "", always, value, _location(struct)))
             else:
                 self._add_value(prefix + name, value, always)
+                self._resolve_unknown(prefix + name)
+
+    def _resolve_unknown(self, path: str) -> None:
+        """AWS never returns a `...Request` struct, so one that was lost track of is one of the program's literals."""
+        type_ = self._types.pop(path, None)
+        if type_ and type_.name.endswith("Request") and self.fields.pop(path, None):
+            for struct in self._evaluator.literals_of(type_):
+                self.add_struct(struct, f"{path}.", False)
 
     def _field(self, struct: Object, name: str) -> Value:
         return self._evaluator.member({struct: self._evaluator.running(struct.frame.instance)}, name)
@@ -134,10 +147,11 @@ class _Description:
             if depth + path.count(".") > _MAX_NESTING:
                 self.fields.setdefault(path, {})[_UNKNOWN_TEXT] = None
             elif type(each) is Object and each.type.kind == "foreign":
+                self._types[path] = each.type
                 self.add_struct(each, f"{path}.", always and len(alternatives) == 1)
             elif type(each) is Collection:
-                for item in each.items[:_MAX_VALUES]:
-                    self._add_value(path, item.value(), False, depth + 1)
+                for position, item in enumerate(each.items):
+                    self._add_value(path, item.value() if position < _MAX_ITEMS else ANYTHING, False, depth + 1)
             elif each is not None:
                 texts = self.fields.setdefault(path, {})
                 texts[_text(each) if len(texts) < _MAX_VALUES else _UNKNOWN_TEXT] = None
@@ -172,7 +186,9 @@ class _Description:
                 else:
                     tag = Tag(_text(key), text, item.certain and len(keys) == 1)
                     known = tags.setdefault(tag.key, tag)
-                    tags[tag.key] = Tag(tag.key, text if known.value == text else _UNKNOWN_TEXT, known.always or tag.always)
+                    tags[tag.key] = Tag(
+                        tag.key, text if known.value == text else _UNKNOWN_TEXT, known.always or tag.always
+                    )
         return Tagging(path, resource_type, always, tuple(tags.values()), tuple(merged), complete, at)
 
     def _key_and_value(self, item: Item) -> tuple[list[Hashable], list[Hashable]]:

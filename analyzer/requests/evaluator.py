@@ -10,6 +10,7 @@ from analyzer.gates.logic import FALSE, TRUE, Formula
 from analyzer.gates.settings import SettingsEvaluator
 from analyzer.gates.values import ANYTHING, ZERO, Collection, Frame, Input, Item, Object, Pieces, Value
 from analyzer.golang import ir
+from analyzer.golang.types import Type
 from analyzer.graph.model import Instance, Opaque, Writer
 from analyzer.graph.sdk import is_sdk
 from analyzer.manifest.location import Location
@@ -32,7 +33,9 @@ class RequestEvaluator(SettingsEvaluator):
 
     def value(self, frame: Frame, term: ir.Term) -> Value:
         self.fuel -= 1
-        return super().value(frame, term) if self.fuel > 0 or type(term) is ir.Const else frame.values.get(term, ANYTHING)
+        return (
+            super().value(frame, term) if self.fuel > 0 or type(term) is ir.Const else frame.values.get(term, ANYTHING)
+        )
 
     def reached(self, frame: Frame, guard: ir.Term) -> Formula:
         return FALSE if guard is ir.FALSE else TRUE
@@ -47,6 +50,14 @@ class RequestEvaluator(SettingsEvaluator):
         """Where a whole struct may be replaced, the user's own is still one that can be sent."""
         field = each.type.pointee.fields.get(name)
         return not (field and field.type.kind == "struct") and super().is_changed(each, name)
+
+    def literals_of(self, type_: Type) -> list[Object]:
+        return [
+            Object(type_, None, literal, self.open(instance))
+            for instance in self.flow.instances
+            for literal in instance.body.literals
+            if instance.file.type(literal.type).pointee is type_
+        ]
 
     def assigned_fields(self, struct: Object) -> list[str]:
         entries = struct.term.entries if type(struct.term) is ir.Composite else []
@@ -78,12 +89,9 @@ class RequestEvaluator(SettingsEvaluator):
 
         return self.map(self.value(frame, call.arguments[0]), last)
 
-    def returns(self, frame: Frame) -> list[ir.Return]:
+    def returns(self, frame: Frame, checked: bool) -> list[ir.Return]:
         """What comes back beside an error is never sent."""
-        body = frame.instance.body
-        if len(body.result_types) < 2 or not frame.instance.file.type(body.result_types[-1]).is_error:
-            return body.returns
-        return [each for each in body.returns if each.values[-1] is ir.NIL or not _is_blank(each.values[0])]
+        return super().returns(frame, True)
 
     def items(self, value: Value, at: Callable[[], Location]) -> list[Item]:
         """An item is certain if every alternative holds it."""
@@ -104,7 +112,3 @@ def _imports(instance: Instance) -> list[str]:
 
 def _identity(item: Item) -> Hashable:
     return frozenset(item.key()) if item.key else item.value
-
-
-def _is_blank(term: ir.Term) -> bool:
-    return type(term) is ir.Const or (type(term) is ir.Composite and not term.entries)

@@ -25,6 +25,9 @@ published_policy:
   - website/content/en/preview/getting-started/getting-started-with-eksctl/cloudformation.yaml
   - website/content/en/preview/getting-started/cloudformation.yaml
   - website/content/en/docs/getting-started/cloudformation.yaml
+  - website/content/en/docs/getting-started/eksctl.yaml
+  - pkg/cloudprovider/aws/docs/eks-config.yaml
+  - docs/aws/eks-config.yaml
   - docs/aws/karpenter.cloudformation.yaml
 
 assumptions:

@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
-from analyzer.deployment.go_values import parse, printed
 from analyzer.errors import CallpathError
+from analyzer.manifest.go_values import parse, printed
 from tests.deployment.made_up import value_of, warnings_of, workload
 
 
