@@ -113,7 +113,7 @@ class DenialEvaluator(Helpers):
     def bound(self, writer: Writer) -> Value | None:
         return None
 
-    def entry(self, *_: object) -> Value:  # type: ignore[override]
+    def entry(self, *_: object) -> Value:
         return ANYTHING
 
     def carries(self, value: Value, depth: int = 0) -> bool:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from itertools import starmap
 from typing import NamedTuple
 
 from analyzer.denial.evaluator import (
@@ -111,7 +112,7 @@ class Stepper:
             if any(map(evaluator.carries, evaluator.given(frame, call))):  # It may be an iterator's yield.
                 yielded: list[Place] = []
                 self._flow.contents(self._flow.node(instance, call.callee), CONTENT, yielded.append)
-                found.update(dict.fromkeys(yielded, {Failure(evaluator.code): DENIED}))
+                found.update({place: {Failure(evaluator.code): DENIED} for place in yielded})
         return found
 
     def _results(self, frame: Frame, order: int, step: Step) -> tuple[Value, ...]:
@@ -131,7 +132,7 @@ class Stepper:
             step.returns_early |= only_after_denial(when)
         if failing is not None:  # Other reasons to fail are not this denial's doing.
             exits = [(s, when) for s, when in exits if None in errors[s] or Failure(evaluator.code) in errors[s]]
-        results = []
+        results: list[Value] = []
         for index in range(len(types)):
             if index == failing:
                 value = evaluator.union(errors[statement] for statement, _ in exits)
@@ -153,15 +154,14 @@ class Stepper:
         succeeds = evaluator.logic.any(
             when for value in values.values() for each, when in value.items() if each is None or each is UNKNOWN
         )
-        errors = {}
-        for statement, value in values.items():
-            errors[statement] = evaluator.union(
-                {Failure(evaluator.code): DENIED}
-                if each is not None and after_denial(when) and (type(each) is Failure or only_after_denial(when) or only_after_success(succeeds))
-                else {None: when} if each is None or each is UNKNOWN else {}
-                for each, when in value.items()
-            )  # fmt: skip
-        return errors
+
+        def meaning(each: Hashable, when: Formula) -> Value:
+            is_caused = type(each) is Failure or only_after_denial(when) or only_after_success(succeeds)
+            if each is not None and after_denial(when) and is_caused:
+                return {Failure(evaluator.code): DENIED}
+            return {None: when} if each is None or each is UNKNOWN else {}
+
+        return {statement: evaluator.union(starmap(meaning, value.items())) for statement, value in values.items()}
 
     def _summarised(self, value: Value) -> Value:
         """Keep only what the denial has changed, so that equal denials meet on their way up."""

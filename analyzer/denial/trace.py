@@ -65,7 +65,7 @@ class Denials:
     def of(self, site: Site) -> Verdicts:
         code = self._evaluator.code = denial_code(site.operation.service.package)
         failed = Hollow() if site.operation.service.version == 1 else None
-        results = {failed: DENIED, UNKNOWN: GRANTED}, self._evaluator.error()
+        results: tuple[Value, ...] = {failed: DENIED, UNKNOWN: GRANTED}, self._evaluator.error()
         senders = [] if site.is_credential else site.senders if site.deferred else [site.origin]
         verdicts: Verdicts = {}
         for sender in senders:

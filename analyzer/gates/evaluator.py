@@ -14,7 +14,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from analyzer.gates.logic import FALSE, TRUE, Formula, Logic
-from analyzer.gates.operators import COMPARISONS, MAYBE, NO, YES, Operators, Truth, deeper
+from analyzer.gates.operators import COMPARISONS, MAYBE, NO, YES, Operators, Truth, deeper, negated
 from analyzer.gates.values import (
     ANYTHING,
     ZERO,
@@ -229,13 +229,11 @@ class Evaluator(Operators):
             return value
         # In an interface a nil pointer is not nil, and a constant is equal only to one of its own type.
         written = frame.instance.type_of(term) if term is not ir.NIL else None
-        is_boxed = written is not None and written.kind not in ("interface", "any", "foreign")
-        is_lost = lambda each: (
-            each is None
-            or each is ZERO
-            or (written and (written.package or type(term) is ir.Call) and written.kind in SCALARS)
-        )  # noqa: E731
-        return self.map(value, lambda each: ANYTHING if is_boxed and is_lost(each) else {each: TRUE})
+        if written is None or written.kind in ("interface", "any", "foreign"):
+            return value
+        if written.kind in SCALARS and (written.package or type(term) is ir.Call):
+            return ANYTHING
+        return self.map(value, lambda each: ANYTHING if each is None or each is ZERO else {each: TRUE})
 
     def has_type(self, each: Hashable, wanted: Type) -> Truth:
         if not _is_struct(each):
@@ -290,12 +288,11 @@ class Evaluator(Operators):
 
     def _binary(self, frame: Frame, term: ir.Binary) -> Value:
         if term.operator in ("&&", "||"):
-            order = 1 if term.operator == "&&" else -1
-            goes_on, stops = self.truth(frame, term.left, term.line)[::order]
-            if goes_on is FALSE:
-                return self.boolean((FALSE, stops)[::order])
-            agrees, differs = self.truth(frame, term.right, term.line)[::order]
-            return self.boolean((self.both(goes_on, agrees), self.either(stops, self.both(goes_on, differs)))[::order])
+            is_or = term.operator == "||"  # `a || b` is `!(!a && !b)`.
+            goes_on, stops = negated(self.truth(frame, term.left, term.line), is_or)
+            agrees, differs = negated(self.truth(frame, term.right, term.line), is_or) if goes_on is not FALSE else NO
+            both = self.both(goes_on, agrees), self.either(stops, self.both(goes_on, differs))
+            return self.boolean(negated(both, is_or))
         left = self.value(frame, term.left)
         if term.operator in COMPARISONS:
             if left is ANYTHING or self._is_set_by_linker(frame, term.left):

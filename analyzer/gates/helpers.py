@@ -27,6 +27,7 @@ from analyzer.gates.values import (
 )
 from analyzer.golang import ir
 from analyzer.graph.model import LibraryCall
+from analyzer.manifest.gate import Subject
 
 _VERB = re.compile(r"(%[^a-zA-Z%]*[a-zA-Z%])")
 _MAX_ITEMS = 64
@@ -218,7 +219,7 @@ class Helpers(Activations):
         if type(template) is not str or call.spread or "[" in "".join(_VERB.findall(template)) or "*" in template:
             return ANYTHING
         arguments = iter(call.arguments[1:])
-        pieces = []
+        pieces: list[str | Subject | None] = []
         for position, part in enumerate(_VERB.split(template)):
             if position % 2 == 0 or part == "%%":
                 pieces += pieces_of(part.replace("%%", "%"))

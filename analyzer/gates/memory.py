@@ -289,25 +289,19 @@ class Memory(Evaluator):
         if not writer.value or not (found := self._writing_frame(writer, frame, maker)):
             return ANYTHING
         writing, when = found
-        return (
-            {}
-            if when is FALSE
-            else self.under(
-                when,
-                self.assigned(writing, writer.value, type_)
-                if type_ and type_.name
-                else self.value(writing, writer.value),
-            )
-        )
+        if when is FALSE:
+            return {}
+        is_named = type_ and type_.name
+        value = self.assigned(writing, writer.value, type_) if type_ and is_named else self.value(writing, writer.value)
+        return self.under(when, value)
 
     def _writing_frame(
         self, writer: Writer, frame: Frame | None, maker: ir.Term | None
     ) -> tuple[Frame, Formula] | None:
         """Where to evaluate a write to what `maker` made in `frame`, and when the write may happen."""
-        if frame and type(store := writer.effect) is ir.Store:
-            if (frame.instance, maker) == _target_origin(writer):
-                writing, when = self._nested(frame, writer.instance)
-                return writing, self.both(when, self.reached(writing, store.guard))
+        if frame and type(writer.effect) is ir.Store and (frame.instance, maker) == _target_origin(writer):
+            writing, when = self._nested(frame, writer.instance)
+            return writing, self.both(when, self.reached(writing, writer.effect.guard))
         if not self.follows(writer.instance):
             return None
         writing = self.open(writer.instance)

@@ -177,13 +177,13 @@ class Operators:
                 self.either(some if False in outcomes else FALSE, FALSE if holds(0, right) else none),
             )
         if symbol == "==" and isinstance(left, Input | Parsed | Text) and (right is True or not right or right is ZERO):
-            return self.is_set(left, at)[:: 1 if right is True else -1]
+            return negated(self.is_set(left, at), right is not True)
         if type(left) is Input and left.type.kind in ("string", "number") and right is not ZERO:
             if symbol == "==":
                 return self.atom(left.subject, "equals", at(), right)
             if _is_number(right):
-                test, negated = _AS_ATOM[symbol]
-                return self.atom(left.subject, test, at(), right)[:: -1 if negated else 1]
+                test, is_negated = _AS_ATOM[symbol]
+                return negated(self.atom(left.subject, test, at(), right), is_negated)
         return MAYBE
 
     def _is_present(self, each: Hashable, at: Callable[[], Location]) -> Truth:
@@ -194,6 +194,10 @@ class Operators:
         if type(each) is Input and each.subject.path and each.type.kind in ("pointer", *CONTAINERS):
             return self.atom(each.subject, "present", at())
         return MAYBE
+
+
+def negated(truth: Truth, really: bool) -> Truth:
+    return truth[::-1] if really else truth
 
 
 def deeper(subject: Subject, *keys: str) -> Subject:

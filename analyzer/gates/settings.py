@@ -42,7 +42,7 @@ _GO_TYPES: dict[SettingType, Type] = {
 }  # fmt: skip
 _BY_NAME: dict[str, SettingType] = {
     r"Slice|Array|.To[A-Z]|Strings|Enums|^Var": "list", "Bool": "bool", "Duration": "duration", "Float": "float",
-    "[Ii]nt": "int",
+    "[Ii]nt": "int", "": "string",
 }  # fmt: skip
 _ZEROS: dict[SettingType, Scalar] = {"bool": False, "string": "", "int": 0, "float": 0, "duration": 0, "list": ""}
 
@@ -172,7 +172,7 @@ class SettingsEvaluator(Helpers):
         if name is None:
             self.all_flags_named = False
             return ANYTHING
-        type_ = next((type_ for pattern, type_ in _BY_NAME.items() if re.search(pattern, called.name)), "string")
+        type_ = next(type_ for pattern, type_ in _BY_NAME.items() if re.search(pattern, called.name))
         if called.behaviour.replaces_source and model.source == "config-map":
             type_ = self._type_of_target(invocation, call, name)
         if "default" in terms:

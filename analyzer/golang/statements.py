@@ -190,7 +190,8 @@ class Statements(Expressions):
         self._bind(children(node), [ir.UNTRACKED], False)
 
     def _declaration(self, node: Node) -> None:
-        for self.iota, (names, written, values) in enumerate(self.reader.specs(node)):
+        for position, (names, written, values) in enumerate(self.reader.specs(node)):
+            self.iota = position
             terms = self.initial_values(written, values, len(names), line_of(node))
             for name, term in zip(names, terms, strict=False):
                 self.declare(name, ir.Assert(term, self.type(written), "declared") if written and values else term)

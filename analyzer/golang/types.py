@@ -150,7 +150,7 @@ FUNC_TYPE = Type("func")
 ERROR_TYPE = Type("any", name="error")
 DURATION_TYPE = Type("number", "time", "Duration")
 _NUMBERS = (
-    "byte rune uintptr float32 float64 complex64 complex128 int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64"  # noqa: E501
+    "byte rune uintptr float32 float64 complex64 complex128 int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64"
 )
 UNIVERSE = {
     "any": ANY_TYPE,

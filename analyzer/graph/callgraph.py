@@ -32,7 +32,9 @@ class CallGraph:
         """What can run before `main`."""
         self.cycles: dict[Instance, list[Instance]] = {}
         """For each recursive instance that leads to AWS, those it recurses with."""
-        sliced = nx.DiGraph(edge for edge in self.graph.edges(self.leads_to_aws) if edge[1] in self.leads_to_aws)
+        sliced: nx.DiGraph[Instance] = nx.DiGraph(
+            edge for edge in self.graph.edges(self.leads_to_aws) if edge[1] in self.leads_to_aws
+        )
         position = {instance: index for index, instance in enumerate(flow.instances)}
         for component in nx.strongly_connected_components(sliced):
             members = sorted(component, key=lambda instance: position.get(instance, -1))

@@ -98,7 +98,7 @@ class Flow(Heap):
     def fields(
         self, bases: Node, name: str, found: Callable[[Place], object], other: Callable[[Token], object] | None = None
     ) -> None:
-        """Report the field `name` of each token, and to `other` each token that has it in unseen code or as a method."""
+        """Report the field `name` of each token, and to `other` each that has it in unseen code or as a method."""
 
         seen: set[Token] = set()
 
@@ -227,8 +227,7 @@ class Flow(Heap):
         if type(term) is not ir.Key and (declared is None or declared.kind in CONTAINERS):
             # A container in the same set may be an element that travels beside its holder.
             kinds = (declared.kind,) if declared else ("map", "chan")
-            bases = self.node(instance, term.base)
-            self.watch(bases, lambda it: type(it) is Thing and it.type.kind in kinds and self.add(node, it))
+            self.link_if(self.node(instance, term.base), node, lambda thing: thing.type.kind in kinds)
         if isinstance(term, ir.Element | ir.Key) and term.iteration:
             self.elements(self.node(instance, term.iteration), node)
         return node
@@ -323,10 +322,10 @@ class Flow(Heap):
         if (struct := type_.pointee).kind == "struct" and call.arguments:
 
             def retype(token: Token) -> None:
-                if type(token) is Thing and token.type is not struct and token.type.has_fields_of(struct):
-                    if token not in retyped:
-                        retyped.add(token)
-                        self.add(node, dataclasses.replace(token, type=struct))  # It shares the places.
+                is_other = type(token) is Thing and token.type is not struct and token not in retyped
+                if type(token) is Thing and is_other and token.type.has_fields_of(struct):
+                    retyped.add(token)
+                    self.add(node, dataclasses.replace(token, type=struct))  # It shares the places.
 
             retyped: set[Token] = set()
             self.watch(self.node(instance, call.arguments[0]), retype)

@@ -12,8 +12,9 @@ from analyzer.manifest.model import Gap
 
 
 def retry_unresolved(flow: WholeProgram) -> None:
-    """A receiver that nothing flows to may still be a client."""
-    for invocation in list(_unresolved(flow)):
+    """A receiver that nothing of the program's flows to may still be a client, such as one from a cache."""
+    kept = [invocation for invocation, called in flow.library_calls if called.behaviour.access == "keeps"]
+    for invocation in [*_unresolved(flow), *(each for each in kept if not each.edges)]:
         call = invocation.effect
         if type(call) is ir.Call and type(call.callee) is ir.Select:
             flow.expect_operation(invocation, call.callee.name)
@@ -40,8 +41,8 @@ def find_gaps(flow: WholeProgram) -> list[Gap]:
             gaps.add(Gap("unknown-operation", site.origin.location, f"no IAM action is known for {name}"))
     resolved = {term for instance in flow.instances for term, each in instance.invocations.items() if _resolves(each)}
     for invocation in _unresolved(flow):
-        if invocation.effect not in resolved and (reason := _suspicion(flow, invocation)):
-            gaps.add(Gap("unresolved-call", invocation.location, reason))
+        if invocation.effect not in resolved and (suspicion := _suspicion(flow, invocation)):
+            gaps.add(Gap("unresolved-call", invocation.location, suspicion))
     return sorted(gaps, key=lambda gap: (gap.at.module, gap.at.file, gap.at.line, gap.kind, gap.reason))
 
 

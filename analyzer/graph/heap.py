@@ -120,12 +120,7 @@ class Heap(Solver):
         """The objects in unseen hands that have this field or method."""
         if member not in self._escaped_by_member:
             node = self._escaped_by_member[member] = Node()
-
-            def consider(token: Token) -> None:
-                if type(token) is Thing and any(m.field or m.method for m in token.type.members(member)):
-                    self.add(node, token)
-
-            self.watch(self.escaped, consider)
+            self.link_if(self.escaped, node, lambda it: any(m.field or m.method for m in it.type.members(member)))
         return self._escaped_by_member[member]
 
     def keep(self, token: Token) -> None:

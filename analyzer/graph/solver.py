@@ -73,6 +73,13 @@ class Solver:
             for token in tuple(node.tokens):
                 watcher(token)
 
+    def link_if(self, source: Node, target: Node, wanted: Callable[[Thing], bool]) -> None:
+        def consider(token: Token) -> None:
+            if type(token) is Thing and wanted(token):
+                self.add(target, token)
+
+        self.watch(source, consider)
+
     def only(self, token: Token) -> Node:
         if token not in self._constant:
             self._constant[token] = node = Node()

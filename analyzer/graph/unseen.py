@@ -73,11 +73,7 @@ class WholeProgram(Calls):
         self.library_calls.append((invocation, called))
         if model.gap:
             self.report("unresolved-call", invocation, model.gap)
-        if (
-            receiver
-            and not sdk.is_sdk(package)
-            and (not model.modelled or not package or (receiver.leaks and not receiver.type))
-        ):
+        if receiver and not sdk.is_sdk(package) and (not model.modelled or not package):
             self.expect_operation(invocation, name)
         arguments = [argument for argument in call.arguments if type(argument) is not ir.Const]
         if model.setting and self._bind_setting(invocation, call, called):
@@ -117,7 +113,7 @@ class WholeProgram(Calls):
             self._hand_over(self.invocation(instance, effect), called, terms)
 
     def expect_operation(self, invocation: Invocation, method: str) -> None:
-        """Where the receiver says nothing, an argument or parameter that is the input of this very operation gives it away."""
+        """Where the receiver says nothing, the input of this very operation gives it away."""
 
         def consider(token: Token) -> None:
             if type(token) is Opaque and token.type.endswith("Input") and (service := sdk.service_of(token.package)):
@@ -136,8 +132,8 @@ class WholeProgram(Calls):
     def _call_sdk(self, caller: Caller, package: str, name: str, receiver: Opaque | None) -> bool:
         """Record the sites of a call. True if nothing more is to be done with it."""
         invocation = caller.invocation
-        for operation in sdk.helper_operations(package, name):
-            self._add_site(invocation, operation).is_credential = operation.service.package == "sts"
+        for sent in sdk.helper_operations(package, name):
+            self._add_site(invocation, sent).is_credential = sent.service.package == "sts"
         service = sdk.service_of(package)
         if service is None:
             return False
@@ -159,8 +155,7 @@ class WholeProgram(Calls):
             called = LibraryCall(package, operation.name, Behaviour("reads"))
             caller = Caller(invocation, called, self.only(self.opaque()))
             own = Node()
-            clients = self.node(invocation.instance, call.arguments[0])
-            self.watch(clients, lambda token: type(token) is Thing and self.add(own, token))
+            self.link_if(self.node(invocation.instance, call.arguments[0]), own, lambda _: True)
             self.call_method(caller, own, Selection(operation.name))
 
     def _defer(self, site: Site, package: str) -> None:
@@ -226,7 +221,7 @@ class WholeProgram(Calls):
 
         keys = self.node(instance, key)
         self.watch(keys, use)
-        self.tasks.append(lambda: keys.tokens or use(None))
+        self.tasks.append(lambda: None if keys.tokens else use(None))
         if model.context == "store":
             self.supply(invocation, self.only(self.opaque("context", "Context")))
 
@@ -304,7 +299,7 @@ class WholeProgram(Calls):
             for place in self._looked_into(token, model):
                 self.watch(self.read(place), partial(self._receive, caller, seen))
 
-    def _looked_into(self, token: Thing | Ref, model: Behaviour) -> list[Place]:
+    def _looked_into(self, token: Token, model: Behaviour) -> list[Place]:
         """Where a library finds more to call: in containers and, if it may do anything, in exported fields."""
         if type(token) is Thing and token.type.kind in CONTAINERS:
             return [self.place(token, CONTENT)]
@@ -331,7 +326,9 @@ def _nested_types(type_: Type) -> list[Type]:
 
 def _near_sdk(program: Program) -> set[str]:
     """The packages that import an SDK, directly or not."""
-    imports = nx.DiGraph((path, file.package.path) for file in program.files() for _, path in file.syntax.imports)
+    imports: nx.DiGraph[str] = nx.DiGraph(
+        (path, file.package.path) for file in program.files() for _, path in file.syntax.imports
+    )
     return {path for layer in nx.bfs_layers(imports, list(filter(sdk.is_sdk, imports))) for path in layer}
 
 

@@ -1,4 +1,4 @@
-"""The evaluator for what a site sends: one open frame for each instance, joined over all callers, with no conditions."""
+"""The evaluator for what a site sends: one frame for each instance, joined over all callers, with no conditions."""
 
 from __future__ import annotations
 
