@@ -138,12 +138,15 @@ def formatted(
         from analyzer.render.explain import explanation_blocks
 
         blocks = explanation_blocks(result)
-    elif isinstance(result, Upgrade) and format in ("text", "markdown", "json"):
-        from analyzer.render.diff import diff_markdown, upgrade_blocks
+    elif isinstance(result, Upgrade) and format == "json":
         from analyzer.render.diff_json import diff_json
 
-        if format != "text":
-            return diff_json(result) if format == "json" else diff_markdown(result)
+        return diff_json(result)
+    elif isinstance(result, Upgrade) and format in ("text", "markdown"):
+        from analyzer.render.diff import diff_markdown, upgrade_blocks
+
+        if format == "markdown":
+            return diff_markdown(result)
         blocks, width = upgrade_blocks(result, narrow=True), sys.maxsize if result.is_uneventful else width
     elif isinstance(result, History) and format in ("text", "markdown", "json"):
         from analyzer.render.history import history_blocks, history_json

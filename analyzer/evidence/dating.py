@@ -7,11 +7,14 @@ patches of the minor version before: they have the action if it came in a patch,
 An action that came, went and came again is dated to one of its arrivals.
 """
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 
-from analyzer.errors import CallpathError
+from analyzer.errors import CallpathError, CallpathWarning
+from analyzer.evidence.history import minor_of
 from analyzer.manifest.model import Manifest
 from analyzer.pipeline.entries import SECTION, entry_key
 from analyzer.pipeline.manifests import get_outcomes
@@ -64,10 +67,7 @@ def introductions(
 
 def search(releases: Sequence[str], came_first: Callable[[str, str], bool]) -> _Search:
     """`releases` are in version order; the first lacks the action, and the last has it."""
-    by_minor: dict[object, list[str]] = {}
-    for release in releases:
-        by_minor.setdefault(version_order(release)[0][0].numbers[:2], []).append(release)
-    minors = list(by_minor.values())
+    minors = [list(patches) for _, patches in groupby(releases, minor_of)]
     ladder = list(dict.fromkeys([*(minor[0] for minor in minors), releases[-1]]))
     step = yield from _first(ladder)
     patches = minors[step - 1]
@@ -103,12 +103,25 @@ def _run(searches: Mapping[str, _Search], selection: Selection) -> dict[str, Int
         advance(action, None)
     while waiting:
         if unseen := sorted(set(waiting.values()) - actions_in.keys(), key=version_order):
-            for version, manifest, _ in get_outcomes(unseen, selection):
-                actions_in[version] = set(manifest.actions) if manifest else None
+            actions_in |= dict.fromkeys(unseen) | dict(_actions_of(unseen, selection))
         for action in list(waiting):
             if (present := actions_in[waiting.pop(action)]) is not None:
                 advance(action, action in present)
     return found
+
+
+def _actions_of(releases: Sequence[str], selection: Selection) -> Iterator[tuple[str, set[str]]]:
+    """A release that cannot be analysed costs a date, and not the whole diff."""
+    try:
+        for release, manifest, error in get_outcomes(releases, selection):
+            if manifest:
+                yield release, set(manifest.actions)
+            else:
+                warnings.warn(
+                    CallpathWarning(f"an action is not dated, as {release} has no manifest: {error}"), stacklevel=1
+                )
+    except CallpathError as failure:
+        warnings.warn(CallpathWarning(f"an action is not dated: {failure}"), stacklevel=1)
 
 
 def _is_earlier(program: Program, commit: str, other: str) -> bool:

@@ -1,6 +1,7 @@
 """Actions by version, and what changed from each version to the next."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +42,12 @@ class History(NamedTuple):
         steps = [step._replace(comparison=_only(step.comparison, action)) for step in self.steps]
         steps = [step for step in steps if not step.comparison.is_same]
         return self._replace(actions={action: self.actions[action]}, steps=steps, action=action)
+
+
+def minor_of(version: str) -> str:
+    """`v1.2` of `v1.2.3`, whatever the tag's prefix."""
+    match = re.search(r"v?\d+\.\d+", version)
+    return match[0] if match else version
 
 
 def in_order(versions: Sequence[str]) -> list[str]:

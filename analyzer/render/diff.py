@@ -117,22 +117,16 @@ class _Story:
         required, depends = (
             [n for n in names if not upgrade.new.is_named(n)] for names in (self.required, self.depends)
         )
-        lead = f"Grant {counted(len(required), 'action')} before upgrading." if required else ""
+        tasks = [f"Grant {counted(len(required), 'action')} before upgrading."] if required else []
         if upgrade.errors:
-            lead = f"{lead} The policy has {counted(len(upgrade.errors), 'error')} under {upgrade.new.version}.".strip()
-        fatal = [name for name, use in upgrade.worsened.items() if use.on_denied.effect == "crash"]
-        sentences = [
-            (len(depends), "needed if you use what it serves", "needed if you use what they serve"),
-            (len(upgrade.latent), "new but latent, and may be left out", ""),
-            (len(upgrade.no_longer_needed), "no longer seen" if self.has_gaps else "no longer needed", ""),
-        ]
-        rest = [
-            f" {counted(count, 'action')} {'is ' + one if count == 1 else 'are ' + (many or one)}."
-            for count, one, many in sentences
-            if count
-        ]
-        nothing = "No new action is needed by every deployment." if depends else "No new action to grant."
-        line: list[Span | str] = [strong(lead or nothing), *rest]
+            tasks.append(f"The policy has {counted(len(upgrade.errors), 'error')} under {upgrade.new.version}.")
+        if depends:
+            more = counted(len(depends), "more action" if required else "action")
+            tasks.append(f"Grant {more} unless your configuration rules {'them' if depends[1:] else 'it'} out.")
+        line: list[Span | str] = [strong(" ".join(tasks) or "No new action to grant.")]
+        gone = "no longer seen" if self.has_gaps else "no longer needed"
+        for names, state in ((upgrade.latent, "new but latent, and may be left out"), (upgrade.no_longer_needed, gone)):
+            line += [f" {counted(len(names), 'action')} {'are' if names[1:] else 'is'} {state}."] if names else []
         if worse := len(upgrade.worsened):
             line += [f" A denial now does more harm for {counted(worse, 'existing action')}"]
             line += [", and is fatal for ", *codes(fatal), "."] if fatal else ["."]
@@ -170,12 +164,12 @@ class _Story:
         return [strong("grant now")] if need.needed else ["latent until ", *self.new.gate(switching(need))]
 
     def added_in(self, name: str) -> str:
-        old, new, found = self.upgrade.old, self.upgrade.new, self.upgrade.introduced.get(name)
+        old, found = self.upgrade.old, self.upgrade.introduced.get(name)
         if name in old.needs:
             return f"in {old.version} too"
         if found:
             return found.release + (f" (backported to {found.backport})" if found.backport else "")
-        return f"not in {old.version}" if old.manifest.source.ref and new.manifest.source.ref else "this change"
+        return f"not in {old.version}"
 
     def card(self, name: str) -> Heading:
         found = self.upgrade.introduced.get(name)

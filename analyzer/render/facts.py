@@ -116,9 +116,7 @@ class Teller:
         if use.conditions:
             yield Fact("At run time", ["only if ", *listed(Span(each.text, at=each.at) for each in use.conditions)])
         if path and len(use.path) > 1:
-            hops = [hop_line(hop, index) for index, hop in enumerate(use.path)]
-            is_told = len(hops) > 3 and after and after[-1].path[:-1] == use.path[:-1]
-            yield Fact("Path", ["as above, but for its end"], hops[-1:]) if is_told else Fact("Path", [], hops)
+            yield _path(use.path, after[-1].path if after else ())
         yield Fact("If denied", self.effect(use))
         if log := use.on_denied.log:
             quote = self.quotes.get(("message", log))
@@ -212,8 +210,17 @@ def short_function(function: str) -> str:
     return function.rpartition("/")[2]
 
 
-def hop_line(hop: Hop, depth: int) -> Line:
-    return ["→ " * bool(depth), code(short_function(hop.function), hop), EDGE_NOTES.get(hop.edge, "")]
+def _path(path: Sequence[Hop], told: Sequence[Hop]) -> Fact:
+    lines: list[Line] = [
+        ["→ " * bool(index), code(short_function(hop.function), hop), EDGE_NOTES.get(hop.edge, "")]
+        for index, hop in enumerate(path)
+    ]
+    shared = next((index for index, (own, other) in enumerate(zip(path, told, strict=False)) if own != other), 0)
+    return (
+        Fact("Path", [f"the first {shared} hops above, then"], lines[shared:])
+        if shared > 2
+        else Fact("Path", [], lines)
+    )
 
 
 def statement_name(grant: Grant) -> Span:

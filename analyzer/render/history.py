@@ -1,10 +1,9 @@
 """`callpath history`"""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from analyzer.evidence.history import History, Step
+from analyzer.evidence.history import History, Step, minor_of
 from analyzer.manifest.model import SCHEMA_VERSION
 from analyzer.manifest.store import dump_json
 from analyzer.render.changes import details, headlines, merged
@@ -77,12 +76,12 @@ def _grid(history: History) -> list[Block]:
     versions = history.versions
     columns, unit = [[version] for version in versions], "version"
     if len(versions) > _MAX_COLUMNS:
-        columns, unit = [list(group) for _, group in groupby(versions, _minor)], "minor version"
+        columns, unit = [list(group) for _, group in groupby(versions, minor_of)], "minor version"
     width = max(map(len, history.actions), default=0) + 2
     ruler = ""
     for index, column in enumerate(columns):
-        label = _minor(column[0]) if unit != "version" else column[0]
-        is_first = not index or unit != "version" or _minor(column[0]) != _minor(columns[index - 1][0])
+        label = minor_of(column[0]) if unit != "version" else column[0]
+        is_first = not index or unit != "version" or minor_of(column[0]) != minor_of(columns[index - 1][0])
         if is_first and (not index or len(ruler) + 1 < index):
             ruler = f"{ruler:{index}}╷{label}"
     lines = [" " * width + ruler]
@@ -92,11 +91,6 @@ def _grid(history: History) -> list[Block]:
         lines.append(f"{name:{width}}{marks}  {_stretches(history, name)}")
     legend = f"A column is one {unit}: {_ALL} needs the action, {_NONE} does not"
     return [Listing(lines), Paragraph([legend + (f", {_SOME} some of its patches do." if unit != "version" else ".")])]
-
-
-def _minor(version: str) -> str:
-    match = re.search(r"v?\d+\.\d+", version)
-    return match[0] if match else version
 
 
 def _stretches(history: History, action: str) -> str:

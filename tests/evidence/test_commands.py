@@ -221,3 +221,10 @@ def test_the_examples_need_no_git_and_give_the_same_bytes(tmp_path):
         (output,) = outputs
         assert b"ec2:DescribeInstanceStatus" in output
     assert list(tmp_path.glob("repositories/*")) == []
+
+
+def test_the_documented_example_runs(monkeypatch, capsys):
+    root = EXAMPLES.parents[1]
+    monkeypatch.chdir(root)
+    exec(re.search(r"```python\n(.*?)```", (root / "docs" / "api.md").read_text(), re.DOTALL)[1], {})
+    assert "sqs:ReceiveMessage latent" in capsys.readouterr().out

@@ -18,7 +18,7 @@ KARPENTER, CORE = "https://github.com/aws/karpenter-provider-aws", "https://gith
 PERMALINK = re.compile(r"(https://.+)/blob/([0-9a-f]{40})/(.+)#L(\d+)")
 EFFECTS = {
     "crash": r"panic|Must|Fatal|Exit|\w\.\w+\.\w",
-    "not-ready": r"return|Set(False|Unknown)",
+    "not-ready": r"return|Set(False|Unknown)|ConditionReason",
     "retries": r"return",
     "stops": r"return",
     "tolerated": r"\S",
@@ -39,7 +39,7 @@ class Links:
         return path, int(number), lines
 
     def check_markdown(self, text):
-        count = 0
+        count, wrong = 0, []
         for token in MarkdownIt("commonmark").enable("table").parse(text):
             children = token.children or []
             for index, child in enumerate(children):
@@ -49,8 +49,11 @@ class Links:
                         "".join(c.content for c in part) for part in (children[:index], children[index:end])
                     )
                     url = child.attrs["href"]
-                    assert holds(before, label, *self.resolve(url)), f"{before}[{label}]({url})"
+                    path, number, lines = self.resolve(url)
+                    if not holds(before, label, path, number, lines):
+                        wrong.append(f"{before[-40:]}[{label}] {path}:{number} {lines[number - 1].strip()}")
                     count += 1
+        assert not wrong, "\n".join(dict.fromkeys(wrong))
         return count
 
     def check_html(self, text):

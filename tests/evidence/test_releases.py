@@ -1,6 +1,9 @@
 """Dating, history and quotations, on small repositories."""
 
 import random
+import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -21,7 +24,7 @@ def test_the_search_finds_any_arrival_in_few_steps():
     chance = random.Random(1)
     for _ in range(200):
         releases = [
-            f"v1.{minor}.{patch}" for minor in range(chance.randint(2, 32)) for patch in range(chance.randint(1, 8))
+            f"ec2/v1.{minor}.{patch}" for minor in range(chance.randint(2, 32)) for patch in range(chance.randint(1, 8))
         ]
         releases = releases[chance.randrange(len(releases) - 1) :]
         first = chance.randrange(1, len(releases))
@@ -63,6 +66,7 @@ def test_nothing_is_claimed_that_cannot_be_known(callpath, make_repo):
     repo.commit({"more.go": EMPTY_MAIN.replace("main\n", "other\n", 1), "main.go": "package other\n"}, "v1.1.0")
     repo.commit(AFTER, "v1.2.0")
     assert introduced(callpath, repo, "v1.0.0", "v1.2.0") == {}
+    assert "v1.1.0 has no manifest" in callpath("diff", "v1.0.0", "v1.2.0", "--repo", repo.path).err
     assert introduced(callpath, repo, "v1.0.0", "main") == {}
     assert "not in v1.0.0" in callpath("diff", "v1.0.0", "main", "--repo", repo.path).out
     history = callpath("history", "--repo", repo.path, "--format", "json")
@@ -119,3 +123,14 @@ def test_the_comment_of_a_write(source, comment):
 )
 def test_the_test_of_a_gate(line, test):
     assert condition_in([line]) == test
+
+
+def test_renaming_and_moving_real_source_is_no_change(callpath, tmp_path):
+    original = Path(__file__).parents[2] / "examples" / "controller"
+    copy = shutil.copytree(original, tmp_path / "copy")
+    (copy / "internal" / "prune").rename(copy / "internal" / "janitor")
+    for path in copy.rglob("*.go"):
+        source = path.read_text().replace("internal/prune", "internal/janitor")
+        path.write_text("// Moved.\n\n" + re.sub(r"\bController\b", "Loop", source).replace("expire(", "retire("))
+    assert "janitor.Loop.retire" in callpath("explain", copy, "ec2:DeleteSnapshot").out
+    assert callpath("diff", original, copy).out == f"No change in permissions from {original} to {copy}.\n"
