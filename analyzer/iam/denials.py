@@ -20,6 +20,9 @@ from analyzer.manifest.location import Location
 from analyzer.manifest.model import EFFECTS
 from analyzer.manifest.wording import gate_text
 
+_EXEMPT = "exempt this request from the Deny"
+_SHOWN = 8
+
 
 class _Cause(NamedTuple):
     kind: Kind
@@ -158,9 +161,6 @@ class Denials(NamedTuple):
         return self.policies.documents[0].at if self.policies.documents else None
 
 
-_EXEMPT = "exempt this request from the Deny"
-
-
 def _any_request(action: str) -> Access:
     unknown = Tags(more=(Hole("any tags"),))
     return Access(action, (Hole("any resource"),), "", unknown, unknown)
@@ -179,16 +179,21 @@ def _occasion(probes: Sequence[Probe], deployment: Deployment) -> str:
     """Which requests these are."""
     options = [option for probe in probes if len(probe.resource_types) == 1 for option in probe.options]
     names = dict.fromkeys(_resource_name(option) for option in options if option.resource_type)
-    words = f" on {', '.join(names)}" if names else ""
+    words = f" on {_some_of(names)}" if names else ""
     callers = dict.fromkeys(probe.caller for probe in probes)
     words += f" as part of {' or '.join(callers)}" if probes[0].action not in callers else ""
     if all(probe.owner for probe in probes):
-        words += f" for {', '.join(dict.fromkeys(probe.owner for probe in probes))}"
+        words += f" for {_some_of(probe.owner for probe in probes)}"
     if all(probe.assumption for probe in probes):
         gates = (probe.assumption.only_if.any_of for probe in probes if probe.assumption)
         terms = [[atom for atom in term if not atom.negated] or term for gate in dict.fromkeys(gates) for term in gate]
         words += f", when {gate_text(terms, deployment.manifest.settings)}"
     return words
+
+
+def _some_of(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:_SHOWN]) + (f" and {len(distinct) - _SHOWN} more" if distinct[_SHOWN:] else "")
 
 
 def _resource_name(access: Access) -> str:

@@ -46,7 +46,7 @@ def _words(doubt: Doubt, wanted: Sequence[Text]) -> tuple[str, tuple[str, ...]]:
         case "config":
             summary = f"turns on what the configuration does not settle: {doubt.name}.{tested}"
             return summary, ("give it with -c or --set",)
-    return f"turns on what only AWS can tell: {doubt.name}.{tested}", ()
+    return f"turns on what is known only at run time: {doubt.name}.{tested}", ()
 
 
 def _is_given(value: Text) -> bool:

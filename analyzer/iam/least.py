@@ -100,7 +100,7 @@ def _bound(statements: Sequence[Statement], options: Sequence[Access]) -> list[S
     """With each of upstream's parameters replaced by what the requests need it to be, where that is known."""
     layer = Layer(statements)
     wants: dict[str, dict[Text, None]] = {}
-    for doubt in (doubt for option in options for doubt in layer.allows(option).doubts):
+    for doubt in (doubt for option in dict.fromkeys(options) for doubt in layer.allows(option).doubts):
         if doubt.source == "policy" and doubt.wants:
             wants.setdefault(doubt.name, {})[doubt.wants] = None
     known = {name: [each for each in values if _is_spelt(each)] for name, values in wants.items()}
@@ -128,8 +128,10 @@ def _forgotten(statements: Sequence[Statement], probes: Sequence[Probe], place: 
     """Grants for the requests that would be denied, under as many of upstream's conditions as they meet."""
     document = Document(name="", at=_NOWHERE, kind="unstated", statements=tuple(statements))
     judge = Judge(PolicySet((document,), ""), (), place)
-    for probe in probes:
+    for probe in {probe.options: probe for probe in probes}.values():
         ruling = judge.rule(probe)
+        if ruling.outcome.value:
+            continue
         is_one_type = len(probe.resource_types) == 1
         denied = [option for option in ruling.options if judge.identity.allows(option).value is False]
         if denied and (is_one_type or ruling.outcome.value is False):

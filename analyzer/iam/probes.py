@@ -7,16 +7,17 @@ create its type. What the source leaves open becomes a choice among options or a
 Not seen: tags that others add, and resources that an earlier version created.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from analyzer.aws.catalog import entry_of
 from analyzer.aws.implied import PASS_ROLE, REQUEST_TAG, role_field, sets_field, tagging_action
 from analyzer.aws.resources import COMMERCIAL, partition_of, resource_facts, service_of, touches
-from analyzer.deployment.model import Deployment
+from analyzer.deployment.atoms import holds
+from analyzer.deployment.model import Deployment, Resource
 from analyzer.deployment.needs import Need
 from analyzer.iam.access import Access, Tags
 from analyzer.iam.arns import Named, Namer
@@ -25,6 +26,7 @@ from analyzer.iam.matching import Hole
 from analyzer.iam.outcome import NO, YES, Doubt, Outcome, some, undecided
 from analyzer.iam.place import Place
 from analyzer.iam.policy import ACCOUNT, REGION, Text
+from analyzer.manifest.gate import Gate
 from analyzer.manifest.model import Assumption, Use
 from analyzer.manifest.request import Request, Tagging
 
@@ -70,18 +72,35 @@ def probes_of(deployment: Deployment, needs: Iterable[Need], place: Place) -> di
             uses = manifest.actions[implied.action].uses if implied.action in manifest.actions else ()
             calls += [_Call(need.action, implied.action, use) for use in uses if use.site == implied.site]
     kinds = {subject.kind for call in calls for subject in subjects_of(call.use.request)}
+    deployment = _without_repeats(deployment, kinds, [call.use.gate for call in calls])
     owners = [(f"{each.kind} {each.name}", deployment.only(each)) for each in deployment.given if each.kind in kinds]
     found: dict[str, dict[object, Probe]] = {}
     for owner, narrowed in owners or [("", deployment)]:
-        live = [call for call in calls if narrowed.evaluate(call.use.gate).possible]
+        possible = {gate: narrowed.evaluate(gate).possible for gate in {call.use.gate for call in calls}}
+        live = [call for call in calls if possible[call.use.gate]]
         builder = _Builder(narrowed, place, live)
+        built: dict[tuple[str, str, bytes], list[Probe]] = {}
         for call in live:
-            for probe in builder.probes(call):
-                key = (probe.options, probe.happens, probe.use.root, probe.use.site)
-                first = found.setdefault(call.action, {}).setdefault(key, replace(probe, owner=owner))
-                if first.owner != owner:
-                    found[call.action][key] = probe
+            same_request = (call.action, call.caller, json.encode(call.use.request))
+            if same_request not in built:
+                built[same_request] = list(builder.probes(call))
+            for probe in built[same_request]:
+                key = (probe.options, probe.happens, id(call.use))
+                probes = found.setdefault(call.action, {})
+                # What several resources send alike is not the fault of any one.
+                probes[key] = replace(probe, use=call.use, owner="" if key in probes else owner)
     return {action: list(probes.values()) for action, probes in found.items()}
+
+
+def _without_repeats(deployment: Deployment, kept: Collection[str], gates: Iterable[Gate]) -> Deployment:
+    """With one resource standing for all that the gates cannot tell apart, except of the `kept` kinds."""
+    every_gate = {*gates, *(each.only_if for each in deployment.manifest.assumptions)}
+    atoms = {atom for gate in every_gate for term in gate.any_of for atom in term}
+    distinct: dict[object, Resource] = {}
+    for index, each in enumerate(deployment.given):
+        truths = (holds(atom, each.body) for atom in atoms if atom.subject.kind == each.kind)
+        distinct.setdefault(index if each.kind in kept else (each.kind, *truths), each)
+    return replace(deployment, given=tuple(distinct.values()))
 
 
 def resource_assumptions(deployment: Deployment) -> list[Assumption]:
@@ -100,6 +119,7 @@ class _Builder:
             if call.action == call.caller and call.use.request not in self.requests.setdefault(call.action, []):
                 self.requests[call.action].append(call.use.request)
         self._assumptions = resource_assumptions(deployment)
+        self._verdicts = {each.name: deployment.evaluate(each.only_if) for each in self._assumptions}
         self._tags: dict[int, Tags] = {}
         self._existing: dict[tuple[str, str], list[Tags]] = {}
 
@@ -210,7 +230,7 @@ class _Builder:
     def _gated(self, call: _Call, name: str, happens: Outcome, groups: list[list[Access]]) -> Iterator[Probe]:
         assumption = next((each for each in self._assumptions if each.resource_type == name and not each.action), None)
         if assumption and happens.value is not False:
-            verdict = self.deployment.evaluate(assumption.only_if)
+            verdict = self._verdicts[assumption.name]
             is_open = undecided(Doubt("config", f"whether {assumption.only_if.text}"))
             happens = YES if verdict.holds else is_open if verdict.possible else NO
         if happens.value is not False:

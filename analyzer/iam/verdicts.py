@@ -16,6 +16,9 @@ from analyzer.iam.outcome import Doubt, Outcome, undecided
 from analyzer.iam.place import Place
 from analyzer.iam.policy import PolicySet, show
 from analyzer.iam.probes import Probe
+from analyzer.iam.remedies import pattern_text
+
+_SHOWN = 3
 
 
 class Ruling(NamedTuple):
@@ -77,15 +80,18 @@ def _agreed(layers: Sequence[Layer], options: Sequence[Access]) -> Outcome:
             for effect in ("Deny", "Allow")
             for each, _ in layer.naming(denied[0].action, effect)
         )
-        differences = ", ".join(dict.fromkeys(_distinction(each, options) for each in denied))
+        ways = list(dict.fromkeys(_distinction(each, options) for each in denied))
+        differences = " or ".join(ways[:_SHOWN]) + (f" or one of {len(ways) - _SHOWN} more" if ways[_SHOWN:] else "")
         at = next((statement.at for statement in named), None)
         doubts.insert(0, Doubt("run-time", f"whether a request has {differences}, which would be denied", at))
     return undecided(*doubts) if doubts else outcomes[0]
 
 
 def _distinction(access: Access, options: Sequence[Access]) -> str:
+    if any(other.resource_type != access.resource_type for other in options):
+        return f"a resource of type {access.resource_type}"
     if any(other.resource != access.resource for other in options):
-        return f"the resource {show(access.resource)}"
+        return f"the resource {pattern_text(access)}"
     for key, value in access.keys:
         if value and any((key, value) not in other.keys for other in options):
             return f"{key} = {show(value)}"
