@@ -71,12 +71,12 @@
     "Marshal.*|Encode|NewEncoder": {access: ignores, methods: [MarshalJSON, MarshalText, MarshalYAML, Write]}
 - packages: net/http
   functions:
-    "Handle|HandleFunc|ListenAndServe|ListenAndServeTLS|Serve|Server": {access: keeps, root: handler, methods: [ServeHTTP]}
+    "Handle|HandleFunc|ListenAndServe|ListenAndServeTLS|Serve|Server": {access: reads, root: handler, methods: [ServeHTTP]}
     HandlerFunc: {access: ignores, carries: true}
     Error: {access: ignores}
 - packages: github.com/(gorilla/mux|go-chi/chi|gin-gonic/gin|labstack/echo|julienschmidt/httprouter|gofiber/fiber)(/v\d+)?
   functions:
-    "(?i:get|post|put|patch|delete|head|any|use|mount|method|handle.*)": {access: keeps, root: handler, methods: [ServeHTTP]}
+    "(?i:get|post|put|patch|delete|head|any|use|mount|method|handle.*)": {access: reads, root: handler, methods: [ServeHTTP]}
 - packages: google.golang.org/grpc
   functions:
     RegisterService: {root: handler}
@@ -251,8 +251,8 @@
   default: {access: reads, methods: [Collect, Describe]}
 - packages: sigs.k8s.io/controller-runtime(/.*)?
   functions:
-    "Complete|Build|New|NewTyped|NewUnmanaged|Options": {access: keeps, root: controller, methods: [Reconcile]}
-    Add: {access: keeps, root: controller, methods: [Start]}
+    "Complete|Build|New|NewTyped|NewUnmanaged|Options": {access: reads, root: controller, methods: [Reconcile]}
+    Add: {access: reads, root: controller, methods: [Start]}
     "AsReconciler|Func|RunnableFunc": {access: ignores, carries: true}
     "Register|Webhook|Admission|WithValidator|WithDefaulter|WithCustomValidator|WithCustomDefaulter": {root: handler}
     "For|Owns": {access: keeps, signal: watches}
@@ -281,7 +281,7 @@
 - packages: github.com/awslabs/operatorpkg/(object|metrics|reasonable|reconciler|aws/middleware)
   default: {access: reads}
 - packages: knative.dev/pkg/webhook/.*
-  default: {access: keeps, root: handler, methods: [Validate, SetDefaults, ConvertTo, ConvertFrom]}
+  default: {access: reads, root: handler, methods: [Validate, SetDefaults, ConvertTo, ConvertFrom]}
 
 # Handed the AWS configuration, but make no call of their own
 
