@@ -86,6 +86,10 @@ class FileSyntax:
         ]
         self._root = root
 
+    def lower(self) -> list[ir.Body]:
+        """Every body now, but for those of tables."""
+        return [each.body for each in self.functions] + [each.body for each in self.values if not each.table_type]
+
     @cached_property
     def error_lines(self) -> list[int]:
         """Errors that may have swallowed a declaration. Those inside a function matter only if it is reached."""

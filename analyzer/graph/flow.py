@@ -5,7 +5,6 @@ A term's node is built only when a call, a store or a later stage asks for it, s
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -322,12 +321,9 @@ class Flow(Heap):
         if (struct := type_.pointee).kind == "struct" and call.arguments:
 
             def retype(token: Token) -> None:
-                is_other = type(token) is Thing and token.type is not struct and token not in retyped
-                if type(token) is Thing and is_other and token.type.has_fields_of(struct):
-                    retyped.add(token)
-                    self.add(node, dataclasses.replace(token, type=struct))  # It shares the places.
+                if type(token) is Thing and token.type is not struct and token.type.has_fields_of(struct):
+                    self.add(node, self.retyped(token, struct))
 
-            retyped: set[Token] = set()
             self.watch(self.node(instance, call.arguments[0]), retype)
             if call.arguments[0] is ir.NIL:
                 self.add(node, self.stand_in(struct))

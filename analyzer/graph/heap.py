@@ -7,6 +7,7 @@ Both can only add values. A place's node is built when something first reads it.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from analyzer.golang import ir
 from analyzer.golang.type_syntax import ANY
@@ -20,6 +21,7 @@ class Heap(Solver):
         super().__init__()
         self._escaped_by_member: dict[str, Node] = {}
         self._unknown_values: dict[Type, Node] = {}
+        self._forms: dict[int, dict[Type, Thing]] = {}
         self._pools: dict[Type, Node] = {}
         self._filled: set[Token] = set()
 
@@ -73,6 +75,11 @@ class Heap(Solver):
             if "Error" in type_.methods:  # Errors are wrapped and unwrapped by libraries that are not looked at.
                 self.keep(known)
         return known
+
+    def retyped(self, thing: Thing, type_: Type) -> Thing:
+        """The struct after a conversion: other methods, but the same places."""
+        forms = self._forms.setdefault(id(thing.places), {thing.type: thing})
+        return forms.setdefault(type_, replace(thing, type=type_))
 
     def scratch(self, instance: Instance, term: ir.Term) -> Thing:
         """A slice of no particular type, such as `append` returns. As an iterator's `yield`, it collects."""

@@ -1,6 +1,5 @@
 """Analyse one version, and cache the result. Importing this module is what loads the engine."""
 
-import gc
 import warnings
 
 import msgspec
@@ -18,8 +17,6 @@ from analyzer.targets.profile import Profile
 
 
 def analyse(program: Program, source: Revision | str) -> Entry:
-    if not gc.isenabled():
-        gc.collect()  # What the analysis before this one left.
     with warnings.catch_warnings(record=True, action="always", category=CallpathWarning) as caught:
         workspace, profile = open_source(program, source)
         manifest = _build(workspace, profile)
@@ -32,6 +29,12 @@ def analyse(program: Program, source: Revision | str) -> Entry:
     )
     program.cache.store(SECTION, entry_key(program, source), entry)
     return entry
+
+
+def prepare(program: Program, source: Revision | str) -> None:
+    """Parse and lower a version's files, which stay in memory for its analysis and for the next version."""
+    with warnings.catch_warnings(action="ignore"):
+        assemble.lower_all(*open_source(program, source))
 
 
 def _build(workspace: ModuleWorkspace, profile: Profile) -> Manifest:

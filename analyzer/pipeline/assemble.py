@@ -52,6 +52,11 @@ def build_manifest(workspace: Workspace, profile: Profile) -> Manifest:
             gc.enable()
 
 
+def lower_all(workspace: Workspace, profile: Profile) -> None:
+    for file in Program(workspace, profile.build_tags, sdk.is_sdk).files():
+        file.syntax.lower()
+
+
 def _build(workspace: Workspace, profile: Profile) -> Manifest:
     graph = CallGraph(Program(workspace, profile.build_tags, sdk.is_sdk))
     logic = Logic()

@@ -4,6 +4,8 @@ The engine keeps the parsed files of the version before, so each worker is given
 run of its own and then, when that is done, the far end of the longest run that is left.
 """
 
+import gc
+import itertools
 import multiprocessing
 import os
 import signal
@@ -16,11 +18,12 @@ from multiprocessing.connection import Connection, wait
 
 from analyzer import progress
 from analyzer.errors import CallpathError, TransientError
-from analyzer.pipeline.analysis import analyse
+from analyzer.pipeline.analysis import analyse, prepare
 from analyzer.pipeline.program import Program
 from analyzer.source.cache import pack
 from analyzer.source.versions import Revision
 
+_COLLECT_EVERY = 12
 MAX_WORKERS = 4
 
 Result = bytes | CallpathError
@@ -38,7 +41,10 @@ def analyse_many(program: Program, sources: Mapping[int, Revision | str]) -> Ite
     )
     count = min(len(sources), len(os.sched_getaffinity(0)), MAX_WORKERS) if can_fork else 1
     if count < 2:
-        yield from ((key, _attempt(program, source)) for key, source in sources.items())
+        for position, (key, source) in enumerate(sources.items()):
+            if position:
+                gc.collect()  # What the analysis before this one left.
+            yield key, _attempt(program, source)
     else:
         program.repositories.close()
         yield from _in_parallel(program, sources, count)
@@ -95,8 +101,25 @@ def _serve(program: Program, pipe: Connection, inherited: Sequence[Connection]) 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     progress.listener.set(None)
     with suppress(EOFError, OSError):
-        while True:
-            pipe.send(_attempt(program, pipe.recv()))
+        pipe.send(_attempt(program, pipe.recv()))  # The first loads the models and facts that all share.
+        for count in itertools.count():
+            if count % _COLLECT_EVERY == 0:
+                gc.collect()
+            if not _attempt_in_child(program, pipe.recv(), pipe):
+                return
+
+
+def _attempt_in_child(program: Program, source: Revision | str, pipe: Connection) -> bool:
+    """Freeing an analysis takes a third as long as making it; ending a process is free. False if it was killed."""
+    with suppress(Exception):  # The analysis will meet the same fault, and report it.
+        prepare(program, source)
+    if (child := os.fork()) == 0:
+        try:
+            pipe.send(_attempt(program, source))
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(child, 0)[1] == 0
 
 
 def _attempt(program: Program, source: Revision | str) -> Result:
