@@ -128,6 +128,7 @@ class _Story:
         for names, state in ((upgrade.latent, "new but latent, and may be left out"), (upgrade.no_longer_needed, gone)):
             line += [f" {counted(len(names), 'action')} {'are' if names[1:] else 'is'} {state}."] if names else []
         if worse := len(upgrade.worsened):
+            fatal = [name for name, use in upgrade.worsened.items() if use.on_denied.effect == "crash"]
             line += [f" A denial now does more harm for {counted(worse, 'existing action')}"]
             line += [", and is fatal for ", *codes(fatal), "."] if fatal else ["."]
         if upgrade.switched_on:
