@@ -131,6 +131,9 @@ class _Story:
             fatal = [name for name, use in upgrade.worsened.items() if use.on_denied.effect == "crash"]
             line += [f" A denial now does more harm for {counted(worse, 'existing action')}"]
             line += [", and is fatal for ", *codes(fatal), "."] if fatal else ["."]
+        if upgrade.comparison.tags and not upgrade.new.review:
+            retagged = counted(len(upgrade.comparison.tags), "action")
+            line += [f" Requests carry other tags for {retagged}, which a policy's conditions may refuse: check yours."]
         if upgrade.switched_on:
             line += [" Granting ", *codes(upgrade.switched_on), " switches on writes: see the deployment note."]
         return line
@@ -339,7 +342,7 @@ class _Story:
             return
         yield Paragraph(published_line(policy))
         lines: list[Line] = [
-            [statement_name(grant), " adds ", *codes(resources), ", ", *conditions_of(grant)]
+            [statement_name(grant), " now names ", *codes(resources), ", ", *conditions_of(grant)]
             if resources
             else grant_line(grant)
             for grant, resources, _ in self.rescopings

@@ -12,6 +12,7 @@ import analyzer
 from analyzer.aws.catalog import entry_of
 from analyzer.aws.escalation import all_routes, routes_among
 from analyzer.manifest.model import Gap
+from analyzer.manifest.request import Request, Tag, Tagging
 from analyzer.render.style import Style
 from tests.evidence.made_up import NEW, OLD, PRICES, SETTINGS, SHIFT, action, at, manifest, stored, use
 
@@ -228,3 +229,11 @@ def test_the_documented_example_runs(monkeypatch, capsys):
     monkeypatch.chdir(root)
     exec(re.search(r"```python\n(.*?)```", (root / "docs" / "api.md").read_text(), re.DOTALL)[1], {})
     assert "sqs:ReceiveMessage latent" in capsys.readouterr().out
+
+
+def test_a_new_tag_is_in_the_summary(callpath, releases, tmp_path):
+    tagging = Tagging("Tags", "", True, (Tag(("cluster",), (None,), True),), (), True, at("aws.go", 1))
+    launch = replace(NEW.actions["ec2:RunInstances"].uses[0], request=Request((tagging,)))
+    tagged = stored(tmp_path, replace(NEW, actions={**NEW.actions, "ec2:RunInstances": action(launch)}), "tagged")
+    assert "other tags for 1 action" in callpath("diff", releases[0], tagged, "--format", "markdown").out
+    assert "ec2:RunInstances now sends cluster" in callpath("diff", releases[1], tagged).out
