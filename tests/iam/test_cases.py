@@ -250,3 +250,9 @@ def test_the_round_trip(callpath, check, tag, name, form):
     for action in required if form == "json" or name == "upgrade-pr" else required[:: len(required) - 1]:
         path.write_text(written.replace(f'"{action}"', '"s3:GetObject"'))
         assert action in check(tag, path, *options)["missing"]
+
+
+@pytest.mark.parametrize("tag", ["v1.0.0", "v1.3.1", "v1.12.0", "v1.13.1", "v1.14.1"])
+def test_upstreams_own_template(check, public, tag):
+    scoped_to_the_cluster = {"arc-zonal-shift:GetManagedResource"} if tag == "v1.12.0" else set()
+    assert check(tag, public(PROVIDER, tag, TEMPLATE))["errors"] == scoped_to_the_cluster

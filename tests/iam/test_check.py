@@ -1,4 +1,6 @@
 import json
+import os
+import random
 from pathlib import Path
 
 import jsonschema
@@ -271,3 +273,25 @@ def test_sarif_fits_its_schema(callpath, given, save, policy, node_module):
     first, *_, last = log["runs"][0]["results"]
     assert first["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "my%20policy.json"
     assert (first["ruleId"], last["suppressions"][0]["justification"]) == ("missing", "soon")
+
+
+def test_odd_policies_never_crash(callpath, given, save):
+    odd = ["", "*", "?", "${X}", "${aws:a}", "arn:", "arn:aws:ec2", "${", ":", "aws:TagKeys", "aws:ResourceTag/", "é["]
+    operators = ["Null", "StringNotLike", "ForAllValues:Bool", "ForAnyValue:ArnLikeIfExists", "NumericLessThan", "${X}"]
+    arguments, generator, judged = given(spot=True), random.Random(7), 0
+    for _ in range(int(os.environ.get("CALLPATH_FUZZ_CASES", "60"))):
+        policy = statements()
+        for each in generator.sample(list(policy.values()), 3):
+            strings = generator.sample(odd, generator.randrange(1, 3))
+            part = generator.choice(["Condition", "Condition", "Resource", "NotResource", "Effect", "Action"])
+            if part == "Condition":
+                each[part] = {generator.choice(operators): {generator.choice(odd): strings[1:]}}
+            elif part.endswith("Resource"):
+                del each["Resource"]
+                each[part] = [f"arn:aws:{string}" for string in strings]
+            else:
+                each[part] = "Deny" if part == "Effect" else [*each[part], f"ec2:{strings[0]}*"]
+        result = callpath("check", *arguments, "--policy", save(policy), "--boundary", save(policy, "b.json"))
+        assert "Traceback" not in result.err, policy
+        judged += result.status < 2
+    assert judged > 10
