@@ -272,7 +272,7 @@ class DenialEvaluator(Helpers):
             return self.error()
         if model.signal == "standard-condition":
             return ANYTHING
-        if model.computes == "error-code":  # On a variable that errors.As has filled.
+        if model.computes == "error-code" and not frame.is_open:  # On a variable that errors.As has filled.
             return {self.code: DENIED, UNKNOWN: GRANTED}
         if model.computes not in (None, "error"):
             return super().library_result(frame, call, called, index)

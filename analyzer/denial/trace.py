@@ -41,6 +41,7 @@ class Verdict(NamedTuple):
         )
 
 
+Roots = dict[Root | None, None]
 Verdicts = dict[Root | None, Verdict]
 
 
@@ -60,7 +61,7 @@ class Denials:
         self._main = gates.flow.entries[0]
         self._known: dict[Hashable, Verdicts] = {}
         self._signals: Counter[Invocation] = Counter()
-        self._roots: dict[Instance, list[Root | None]] = {}
+        self._roots = _roots_by_instance(gates.flow.entries, taken)
 
     def of(self, site: Site) -> Verdicts:
         code = self._evaluator.code = denial_code(site.operation.service.package)
@@ -162,22 +163,24 @@ class Denials:
         is_walked = instance in self._evaluator.graph.leads_to_aws
         return [edge for edge in instance.callers if edge in self._taken or not is_walked]
 
-    def _roots_above(self, instance: Instance) -> list[Root | None]:
-        if instance not in self._roots:
-            roots: dict[Root | None, None] = {}
-            seen: set[tuple[Instance, Root | None]] = {(instance, None)}
-            queue: list[tuple[Instance, Root | None]] = [(instance, None)]
-            for each, loop in queue:
-                edges = self._callers(each)
-                roots.update({loop: None} if not edges or each is self._main else {})
-                for edge in edges:
-                    if edge.root and edge.root.kind != "loop":
-                        roots[edge.root] = None
-                    elif (caller := (edge.caller, edge.root or loop)) not in seen:
-                        seen.add(caller)
-                        queue.append(caller)
-            self._roots[instance] = list(roots)
-        return self._roots[instance]
+    def _roots_above(self, instance: Instance) -> Roots:
+        if instance not in self._roots:  # A helper that is on no path to a site.
+            self._roots[instance] = {}
+            self._roots[instance] = {root: None for edge in instance.callers for root in self._roots_above(edge.caller)}
+        return self._roots[instance] or {None: None}
+
+
+def _roots_by_instance(entries: list[Instance], taken: Names[Edge]) -> dict[Instance, Roots]:
+    """As in the walk, a controller or handler starts a root anywhere, and a loop only in start-up."""
+    found: dict[Instance, Roots] = {entry: {None: None} for entry in entries}
+    queue: list[tuple[Instance, Root | None]] = [(entry, None) for entry in entries]
+    for instance, root in queue:
+        for edge in (edge for each in instance.invocations.values() for edge in each.edges.values() if edge in taken):
+            inner = edge.root if edge.root and (edge.root.kind != "loop" or root is None) else root
+            if inner not in found.setdefault(edge.callee, {}):
+                found[edge.callee][inner] = None
+                queue.append((edge.callee, inner))
+    return found
 
 
 def _serves_http(edge: Edge | None) -> bool:

@@ -154,32 +154,39 @@ class Activations(Memory):
                     found.append(self._matching(self.objects(frame, term), edge))
         return self.union(found) if found else ANYTHING
 
+    def receivers(self, frame: Frame, callee: ir.Select, via: tuple[str, ...]) -> tuple[dict[Type, Value], Value]:
+        """What a method is called on: the structs by type, and everything else."""
+        if (callee, via) not in frame.receivers:
+            value = self.objects(frame, callee.base)
+            for name in via:
+                value = self.member(value, name)
+            structs: dict[Type, Value] = {}
+            others: Value = {}
+            for each, when in self.without_pointers(value).items():
+                is_struct = isinstance(each, Object | Input) and each.type.pointee.kind == "struct"
+                (structs.setdefault(each.type.pointee, {}) if is_struct else others)[each] = when  # type: ignore[attr-defined]
+            frame.receivers[callee, via] = structs, others
+        return frame.receivers[callee, via]
+
     def _receiver(self, frame: Frame, edge: Edge) -> Value:
         call = edge.origin.effect
         if edge.via is None or type(call) is not ir.Call or type(call.callee) is not ir.Select:
             return ANYTHING
-        value = self.objects(frame, call.callee.base)
-        for name in edge.via:
-            value = self.member(value, name)
-        wanted = edge.subjects[-1].type
-        declared = frame.instance.type_of(call.callee.base) if edge.kind != "static" else None
+        wanted, tokens = edge.subjects[-1].type, edge.receiver.tokens
+        structs, others = self.receivers(frame, call.callee, edge.via)
+        if wanted.kind != "struct":
+            if wanted.changes_itself or wanted.kind == "any":
+                return ANYTHING
+            return others
+        # Only a value with a type has methods: a nil or zero one that is declared so, or was put in an interface.
+        is_typed = edge.kind == "static" or any(type(it) is Thing and not it.instance for it in tokens)
+        declared = frame.instance.type_of(call.callee.base) if not is_typed and ZERO in others else None
         in_interface = bool(edge.via) or (declared is not None and declared.kind in ("interface", "foreign"))
-
-        def select(each: Hashable) -> Value:
-            if type(each) is Object and each.thing:
-                return {each: TRUE} if each.thing in edge.receiver.tokens else {}
-            if type(each) is Input and each.type.pointee.kind == "struct":
-                return {each: TRUE} if each.type.pointee is wanted else {}
-            if (each is None or each is ZERO) and wanted.kind == "struct":
-                may_be_nil = (
-                    edge.kind == "static"
-                    or (each is ZERO and not in_interface)
-                    or any(type(it) is Thing and not it.instance for it in edge.receiver.tokens)
-                )
-                return {each: TRUE} if may_be_nil else {}
-            return ANYTHING if wanted.changes_itself else {each: TRUE}
-
-        return self.map(self.without_pointers(value) if wanted.kind == "struct" else value, select)
+        left_out = () if is_typed else (None, ZERO) if in_interface else (None,)
+        return {
+            **{it: when for it, when in structs.get(wanted, {}).items() if type(it) is Input or it.thing in tokens},  # type: ignore[attr-defined]
+            **{each: when for each, when in others.items() if each not in left_out},
+        }
 
     def _argument(self, frame: Frame, edge: Edge, index: int) -> Value:
         call, body = edge.origin.effect, edge.callee.body

@@ -67,6 +67,11 @@ class Memory(Evaluator):
         """The setting that this write binds, if it does; empty while that setting's default is being looked for."""
         raise NotImplementedError
 
+    def binds_flag(self, writer: Writer) -> bool:
+        invocation = writer.instance.invocations.get(writer.effect)
+        models = [called.behaviour.setting for called in invocation.libraries] if invocation else []
+        return any(model and model.source != "config-map" for model in models)
+
     def follows(self, instance: Instance) -> bool:
         """Whether what this instance stores or makes is evaluated for readers elsewhere."""
         return instance in self.graph.startup
@@ -173,12 +178,13 @@ class Memory(Evaluator):
         if each.subject.kind in self.created_kinds:
             return False
         place = self.flow.stand_in(each.type.pointee, unknown=True).places.get(name)
-        if place and place.writers:
-            return True
-        containers = place.zero.places.values() if place and type(place.zero) is Thing else ()
-        if any(content.writers for content in containers):
+        containers = list(place.zero.places.values()) if place and type(place.zero) is Thing else []
+        writers = [writer for written in [place, *containers] if written for writer in written.writers]
+        if any(writer.instance not in self.graph.converting for writer in writers):
             return True
         for writer in self.flow.foreign_stores.get(name, ()):
+            if writer.instance in self.graph.converting:
+                continue
             assert type(writer.effect) is ir.Store
             field = writer.effect.target
             owner = (field if type(field) is ir.Select else field.base).base  # type: ignore[attr-defined]
@@ -280,7 +286,7 @@ class Memory(Evaluator):
         tests = [guard.test for guard in ir.passed(getattr(maker, "guard", ir.TRUE))]
         if frame and (len(frame.instance.callers) > 1 or any(type(test) is ir.Iterates for test in tests)):
             return all(writer.instance is frame.instance for writer in place.writers)
-        bindings = [writer for writer in place.writers if type(writer.effect) is ir.Call]
+        bindings = [writer for writer in place.writers if self.binds_flag(writer)]
         return not bindings or any(
             all(it.validates or type(it.test) is ir.Loop for it in ir.passed(w.effect.guard)) for w in bindings
         )

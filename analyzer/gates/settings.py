@@ -159,7 +159,7 @@ class SettingsEvaluator(Helpers):
 
     def _fresh(self, instance: Instance) -> Frame:
         """An open frame whose results are not kept, since they are computed with a binding left out."""
-        return changed(self.open(instance), used={}, values={}, guards={}, callees={}, closures={})
+        return changed(self.open(instance), used={}, values={}, guards={}, callees={}, receivers={}, closures={})
 
     def _declare(self, invocation: Invocation, called: LibraryCall) -> Value:
         call, model = invocation.effect, called.behaviour.setting

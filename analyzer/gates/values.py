@@ -51,6 +51,7 @@ class Frame:
     values: dict[ir.Term, Value] = field(default_factory=dict)
     guards: dict[ir.Term, Formula] = field(default_factory=dict)
     callees: dict[Edge, list[tuple[Frame, Formula]]] = field(default_factory=dict)
+    receivers: dict[tuple[ir.Term, tuple[str, ...]], tuple[dict[Type, Value], Value]] = field(default_factory=dict)
     closures: dict[Instance, Frame] = field(default_factory=dict)
 
     def pinned(self, term: ir.Term, value: Value, guards: dict[ir.Term, Formula]) -> Frame:

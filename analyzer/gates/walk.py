@@ -6,13 +6,14 @@ diamond of calls costs no more than a chain. Instances that recurse are walked w
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from analyzer.gates.logic import FALSE, TRUE, Formula
 from analyzer.gates.settings import SettingsEvaluator
 from analyzer.gates.values import Frame, Value
 from analyzer.golang import ir
+from analyzer.golang.types import Type
 from analyzer.graph.model import Edge, Instance, Invocation, Root, Site
 
 _MAX_VARIANTS = 24
@@ -76,15 +77,27 @@ class Walk:
         """Each site (with no edge) and each callee's frame that this frame may get to, and when."""
         evaluator = self._evaluator
         for invocation, edges in self._graph.steps(frame.instance):
+            by_type: dict[Type | None, list[Edge]] = {}
+            for edge in edges:
+                by_type.setdefault(edge.subjects[-1].type if edge.via == () else None, []).append(edge)
             for case, chosen in self._cases(frame, invocation):
                 reached = self._logic.both(chosen, evaluator.reached(case, invocation.effect.guard))
                 if reached is FALSE:
                     continue
                 if invocation.sites:
                     yield invocation, None, None, reached
-                for edge in edges:
+                for edge in self._candidates(case, invocation, by_type):
                     for entered, when in evaluator.enter(case, edge, 0):
                         yield invocation, edge, entered, self._logic.both(reached, when)
+
+    def _candidates(self, frame: Frame, invocation: Invocation, by_type: dict[Type | None, list[Edge]]) -> list[Edge]:
+        """A call on objects that are known need not look at the methods of other types."""
+        call = invocation.effect
+        types: Iterable[Type | None] = by_type
+        if len(by_type) > 1 and type(call) is ir.Call and type(call.callee) is ir.Select:
+            known, others = self._evaluator.receivers(frame, call.callee, ())
+            types = by_type if others else [None, *known]
+        return [edge for type_ in types for edge in by_type.get(type_, ())]
 
     def _cases(self, frame: Frame, invocation: Invocation) -> list[tuple[Frame, Formula]]:
         """A call on a loop's element is walked once for each element, since guards may tell them apart."""

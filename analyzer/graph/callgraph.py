@@ -30,6 +30,9 @@ class CallGraph:
         """What can run outside every root."""
         self.initialising = set(_reach(flow.entries[1:], direct_only=True))
         """What can run before `main`."""
+        conversions = {each for each in flow.instances if each.name.endswith((".ConvertTo", ".ConvertFrom"))}
+        self.converting = set(_reach(list(conversions))) - self._reach_around(conversions)
+        """What runs only to turn a resource into another API version. That changes nothing that its owner wrote."""
         self.cycles: dict[Instance, list[Instance]] = {}
         """For each recursive instance that leads to AWS, those it recurses with."""
         sliced: nx.DiGraph[Instance] = nx.DiGraph(
@@ -41,6 +44,10 @@ class CallGraph:
             if len(members) > 1 or sliced.has_edge(members[0], members[0]):
                 self.cycles.update(dict.fromkeys(members, members))
         self.gaps = find_gaps(flow)
+
+    def _reach_around(self, avoided: set[Instance]) -> set[Instance]:
+        rest = nx.restricted_view(self.graph, avoided, [])
+        return {each for layer in nx.bfs_layers(rest, self.flow.entries) for each in layer} if avoided else set()
 
     def callers_of(self, instances: Iterable[Instance]) -> set[Instance]:
         """These instances and all that lead to them."""

@@ -155,7 +155,7 @@ class Flow(Heap):
     def supply(self, invocation: Invocation, source: Instance | Node) -> None:
         """Make `source` one origin of a call's results."""
         if source not in invocation.sources:
-            invocation.sources.append(source)
+            invocation.sources[source] = None
             for index, node in tuple(invocation.results.items()):
                 self.link(source if type(source) is Node else self.result(source, index), node)  # type: ignore[arg-type]
 

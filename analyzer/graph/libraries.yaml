@@ -190,6 +190,8 @@
   functions:
     "As(Bool|String|Int\\d*|Float\\d+|Duration)": {setting: {source: config-map, name: 0, target: 1}}
     "As.*": {access: fills}
+    Constructors: {results: store}
+    UntypedLoad: {results: load}
     ParseFunc: {replaces_source: true, setting: {source: config-map, name: 0, target: 1}}
 - packages: (sigs.k8s.io/karpenter|github.com/aws/karpenter-core)/pkg/operator/options
   functions:

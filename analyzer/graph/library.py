@@ -60,6 +60,8 @@ class Behaviour(Struct, frozen=True, forbid_unknown_fields=True):
     """What it calls is a root."""
     setting: SettingModel | None = None
     context: Literal["store", "load"] | None = None
+    results: Literal["store", "load"] | None = None
+    """It keeps what its callbacks return, or returns just that."""
     exits: Literal["always", "on-error"] | None = None
     fatal_errors: bool = False
     """An error from a callback ends the program."""

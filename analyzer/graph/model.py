@@ -158,7 +158,7 @@ class Invocation:
         self.edges: dict[tuple[Instance, tuple[str, ...] | None], Edge] = {}
         self.libraries: list[LibraryCall] = []
         self.sites: list[Site] = []
-        self.sources: list[Instance | Node] = []
+        self.sources: dict[Instance | Node, None] = {}
         self.results: dict[int, Node] = {}
 
     @property

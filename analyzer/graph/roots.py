@@ -60,9 +60,16 @@ def _owner(edge: Edge) -> str:
 
 
 def _wrapped(flow: WholeProgram, wrapper: Thing) -> list[Thing]:
-    """The controllers inside an adapter: a type that is generic, embeds one, or has no Reconcile of its own."""
+    """The controllers inside an adapter: a type that is generic, embeds one, or only hands Reconcile on."""
     found = []
-    is_adapter = wrapper.type.generic or not wrapper.type.members("Reconcile")
+    own = wrapper.type.methods.get("Reconcile")
+    last = (
+        own.syntax.body.returns[-1].values[0]
+        if own and own.syntax.body.returns and own.syntax.body.result_types
+        else None
+    )
+    hands_on = type(last) is ir.Call and type(last.callee) is ir.Select and last.callee.name == "Reconcile"
+    is_adapter = wrapper.type.generic or hands_on or not wrapper.type.members("Reconcile")
     for name, field in wrapper.type.fields.items():
         if (field.embedded or is_adapter) and field.type.kind in ("interface", "foreign", "any"):
             node = flow.read(flow.place(wrapper, name))

@@ -125,6 +125,8 @@ class Solver:
                 yield from [self.opaque()] if leaf is not type_ else []
             else:
                 yield token
+        elif type_.package == "context" and type_.name == "Context":  # Too many libraries are handed one to be lax.
+            yield from [token] if type(token) is Thing and token.type.members("Deadline") else []
         elif leaf.kind in ("any", "foreign"):
             yield token
         elif isinstance(token, Thing):

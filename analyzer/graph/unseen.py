@@ -48,6 +48,7 @@ class WholeProgram(Calls):
         """Assignments into values that unseen code made, with the value's package, by the field that they name."""
         self.given_flags: set[str] = set()
         """The unseen functions that are handed a set of flags."""
+        self._stored_results = Node()
         self._context: dict[object, Node] = {}
         self._given: set[tuple[ir.Term, Instance, str]] = set()
         self.near_sdk = _near_sdk(program)
@@ -78,7 +79,9 @@ class WholeProgram(Calls):
         arguments = [argument for argument in call.arguments if type(argument) is not ir.Const]
         if model.setting and self._bind_setting(invocation, call, called):
             return
-        if model.context:
+        if model.results == "load":
+            self.supply(invocation, self._stored_results)
+        elif model.context:
             self._use_context(invocation, call, model)
         elif model.computes == "pointer" and arguments:
             place = self.cell(instance, call.callee, arguments[0])
@@ -259,6 +262,8 @@ class WholeProgram(Calls):
             return
         supplied, returned = self.only(self.opaque(called.package, leaks=model.leaks)), Node()
         caller = Caller(invocation, called, supplied, returned if model.leaks else None)
+        if model.results == "store":
+            caller.returned = self._stored_results
         receive = partial(self._receive, caller, set())
         if model.computes == "options":
             self.supply(invocation, self.only(self.opaque(called.package, leaks=True)))
