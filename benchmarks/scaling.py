@@ -84,7 +84,8 @@ def measure(code: str) -> tuple[float, float]:
 
 def main() -> None:
     if sys.argv[1:2] == ["--print"]:
-        return print(HEAD + SHAPES[sys.argv[2]][1](int(sys.argv[3])))
+        print(HEAD + SHAPES[sys.argv[2]][1](int(sys.argv[3])))
+        return
     base = measure(ladder(0, str))
     print("| Shape | Sizes | Seconds | MiB | Time grows | Memory grows |\n|---|---|---|---|---|---|")
     for name in sys.argv[1:] or SHAPES:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
 from itertools import starmap
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.denial.evaluator import (
     DENIED,
@@ -46,8 +47,7 @@ class Unready(NamedTuple):
     kind: str | None
 
 
-@dataclass(slots=True)
-class Step:
+class Step(Struct, eq=False):
     at: Location
     """The return that the denial leads to, or else the call that brought it."""
     signal: Signal
@@ -62,7 +62,7 @@ class Step:
     returns_early: bool = False
     fails: bool = False
     """It returns the error."""
-    skipped: list[Invocation] = field(default_factory=list)
+    skipped: list[Invocation] = []
     """The calls that it makes only after success."""
 
 

@@ -33,8 +33,10 @@ from analyzer.golang.types import Type
 from analyzer.graph.callgraph import CallGraph
 from analyzer.graph.calls import COPYING_METHODS
 from analyzer.graph.model import Edge, Func, Instance, Invocation, LibraryCall, Thing
+from analyzer.graph.solver import EMPTY
 
 _MAX_CALLERS = 16
+_SHORT_FUNCTION = 10
 _NEW_ERRORS = ("New", "Errorf", "Wrap", "Wrapf")
 
 
@@ -182,11 +184,14 @@ class Activations(Memory):
         is_typed = edge.kind == "static" or any(type(it) is Thing and not it.instance for it in tokens)
         declared = frame.instance.type_of(call.callee.base) if not is_typed and ZERO in others else None
         in_interface = bool(edge.via) or (declared is not None and declared.kind in ("interface", "foreign"))
+        is_any = edge.receiver is EMPTY
         left_out = () if is_typed else (None, ZERO) if in_interface else (None,)
-        return {
-            **{it: when for it, when in structs.get(wanted, {}).items() if type(it) is Input or it.thing in tokens},  # type: ignore[attr-defined]
-            **{each: when for each, when in others.items() if each not in left_out},
+        flowing = {
+            each: when
+            for each, when in structs.get(wanted, {}).items()
+            if is_any or type(each) is not Object or each.thing in tokens
         }
+        return flowing | {each: when for each, when in others.items() if each not in left_out}
 
     def _argument(self, frame: Frame, edge: Edge, index: int) -> Value:
         call, body = edge.origin.effect, edge.callee.body
@@ -228,12 +233,18 @@ class Activations(Memory):
             types = edge.callee.body.result_types
             if index >= len(types) or not self.wants(frame, call, edge.callee.file.type(types[index])):
                 return ANYTHING
+            if frame.depth and not frame.is_open and self._is_remote(edge.callee):
+                return ANYTHING
             if edge not in frame.callees:
                 frame.callees[edge] = list(self.enter(frame, edge, frame.depth + 1))
             values += [
                 self.under(when, self.returned(callee, index, call.checked)) for callee, when in frame.callees[edge]
             ]
         return self.union(values)
+
+    def _is_remote(self, callee: Instance) -> bool:
+        """A long function with nothing to do with AWS works on run-time data, and is not worth following deep down."""
+        return len(callee.body.calls) > _SHORT_FUNCTION and callee.file.package.path not in self.flow.near_sdk
 
     def wants(self, frame: Frame, call: ir.Call, type_: Type) -> bool:
         """Whether a result is worth following. Any call may fail, so an error is no gate."""

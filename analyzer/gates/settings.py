@@ -6,7 +6,6 @@ import math
 import re
 from collections.abc import Collection as Names
 from collections.abc import Hashable
-from dataclasses import replace as changed
 
 from msgspec.structs import replace
 
@@ -159,7 +158,7 @@ class SettingsEvaluator(Helpers):
 
     def _fresh(self, instance: Instance) -> Frame:
         """An open frame whose results are not kept, since they are computed with a binding left out."""
-        return changed(self.open(instance), used={}, values={}, guards={}, callees={}, receivers={}, closures={})
+        return replace(self.open(instance), used={}, values={}, guards={}, callees={}, receivers={}, closures={})
 
     def _declare(self, invocation: Invocation, called: LibraryCall) -> Value:
         call, model = invocation.effect, called.behaviour.setting

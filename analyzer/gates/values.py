@@ -6,8 +6,9 @@ The things are Go constants as Python has them (`None` is nil), and the classes 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.gates.logic import TRUE, Formula
 from analyzer.golang import ir
@@ -19,8 +20,7 @@ from analyzer.manifest.gate import Subject
 Value = dict[Hashable, Formula]
 
 
-@dataclass(slots=True, eq=False)
-class Vague:
+class Vague(Struct, eq=False):
     meaning: str
 
 
@@ -31,8 +31,7 @@ ANYTHING: Value = {UNKNOWN: TRUE}
 CONSTANTS = (str, bool, int, float)
 
 
-@dataclass(slots=True, eq=False)
-class Frame:
+class Frame(Struct, eq=False):
     """One activation of an instance."""
 
     instance: Instance
@@ -46,13 +45,13 @@ class Frame:
     """It is a worker that was started and not yet woken."""
     origin: Frame | None = None
     """The same activation with no loop variable pinned."""
-    used: dict[int, Value] = field(default_factory=dict)
+    used: dict[int, Value] = {}
     """The arguments that were looked at."""
-    values: dict[ir.Term, Value] = field(default_factory=dict)
-    guards: dict[ir.Term, Formula] = field(default_factory=dict)
-    callees: dict[Edge, list[tuple[Frame, Formula]]] = field(default_factory=dict)
-    receivers: dict[tuple[ir.Term, tuple[str, ...]], tuple[dict[Type, Value], Value]] = field(default_factory=dict)
-    closures: dict[Instance, Frame] = field(default_factory=dict)
+    values: dict[ir.Term, Value] = {}
+    guards: dict[ir.Term, Formula] = {}
+    callees: dict[Edge, list[tuple[Frame, Formula]]] = {}
+    receivers: dict[tuple[ir.Term, tuple[str, ...]], tuple[dict[Type, Value], Value]] = {}
+    closures: dict[Instance, Frame] = {}
 
     def pinned(self, term: ir.Term, value: Value, guards: dict[ir.Term, Formula]) -> Frame:
         return Frame(
@@ -123,18 +122,15 @@ class Named(NamedTuple):
     name: str
 
 
-@dataclass(slots=True, eq=False)
-class Pointer:
+class Pointer(Struct, eq=False):
     target: Callable[[], Value]
 
 
-@dataclass(slots=True, eq=False)
-class Length:
+class Length(Struct, eq=False):
     of: Value
 
 
-@dataclass(slots=True, eq=False)
-class Item:
+class Item(Struct, eq=False):
     """An element or entry, and the condition under which it may be there."""
 
     when: Formula
@@ -143,8 +139,7 @@ class Item:
     certain: bool = False
 
 
-@dataclass(slots=True, eq=False)
-class Collection:
+class Collection(Struct, eq=False):
     """A slice or map that holds these items and no others."""
 
     items: list[Item]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import reduce
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from analyzer.golang import ir
@@ -12,8 +12,7 @@ from analyzer.golang.syntax import Reader
 from analyzer.golang.type_syntax import Declared, InterfaceSyntax, TypeName, TypeSyntax
 
 
-@dataclass(slots=True, eq=False)
-class Variable:
+class Variable(Struct, eq=False):
     position: int
     owner: Builder
     written: TypeSyntax | None
@@ -28,12 +27,11 @@ State = tuple[ir.Term, Values]
 """A guard, and each variable's value under it."""
 
 
-@dataclass(slots=True)
-class Discoveries:
+class Discoveries(Struct, eq=False):
     """What shows only further down a function. Lowering starts again until it learns nothing new."""
 
-    cells: set[int] = field(default_factory=set)
-    goto_labels: set[str] = field(default_factory=set)
+    cells: set[int] = set()
+    goto_labels: set[str] = set()
 
     def count(self) -> int:
         return len(self.cells) + len(self.goto_labels)

@@ -19,9 +19,10 @@ class Expressions(Builder):
     def expression(self, node: Node | None) -> ir.Term:
         if node is None:
             return ir.UNTRACKED
-        if lower := _BY_KIND.get(node.type):
-            return lower(self, node)
-        if node.type.endswith("_type"):
+        kind = node.type
+        if kind in _BY_KIND:
+            return _BY_KIND[kind](self, node)
+        if kind.endswith("_type"):
             return ir.TypeTerm(self.type(node))
         self.salvage(node)
         return ir.UNTRACKED
@@ -94,11 +95,11 @@ class Expressions(Builder):
         return self._dereference(self._inner(node), node)
 
     def _call(self, node: Node) -> ir.Term:
-        function = node.child_by_field_name("function")
+        function, *rest, arguments = children(node)
         callee = self.expression(function)
-        for argument in children(node.child_by_field_name("type_arguments")):
+        for argument in children(rest[0]) if rest else ():
             callee = ir.Index(callee, self.expression(argument), self.guard, line_of(node))
-        return self._apply(callee, children(node.child_by_field_name("arguments")), node)
+        return self._apply(callee, children(arguments), node)
 
     def _conversion(self, node: Node) -> ir.Term:
         # `f[T](x)` and `handlers[i](x)` parse as conversions too; only name resolution tells them apart.

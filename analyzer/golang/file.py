@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 from tree_sitter import Node
@@ -24,11 +25,16 @@ class FunctionSyntax:
         receiver = reader.text(written[0]) if written else ""
         self.receiver = receiver.partition("[")[0].strip("*() \t")
         self.pointer_receiver = "*" in receiver
+        self.lowered_elsewhere: Callable[[], ir.Body | None] | None = None
         self.has_body = node.child_by_field_name("body") is not None
 
     @cached_property
     def body(self) -> ir.Body:
-        return lower_function(self._reader, self._node)
+        return (self.lowered_elsewhere and self.lowered_elsewhere()) or lower_function(self._reader, self._node)
+
+    @property
+    def is_lowered(self) -> bool:
+        return "body" in vars(self)
 
     @cached_property
     def error_lines(self) -> list[int]:

@@ -12,9 +12,10 @@ from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.errors import CallpathError
 from analyzer.golang import ir, type_syntax
@@ -42,8 +43,7 @@ class Builtin(NamedTuple):
     name: str
 
 
-@dataclass(slots=True, eq=False)
-class Function:
+class Function(Struct, eq=False):
     syntax: FunctionSyntax
     file: File
 
@@ -52,21 +52,19 @@ class Function:
         return ".".join(filter(None, (self.file.package.path, self.syntax.receiver, self.syntax.name)))
 
 
-@dataclass(slots=True, eq=False)
-class Global:
+class Global(Struct, eq=False):
     syntax: ValuesSyntax
     index: int
     file: File
 
 
-@dataclass(slots=True, eq=False)
-class Package:
+class Package(Struct, eq=False):
     path: str
     name: str = ""
-    files: list[File] = field(default_factory=list)
-    members: dict[str, Function | Global | tuple[type_syntax.Declared, File]] = field(default_factory=dict)
-    methods: dict[str, dict[str, Function]] = field(default_factory=dict)
-    initialisers: list[Function | Global] = field(default_factory=list)
+    files: list[File] = []
+    members: dict[str, Function | Global | tuple[type_syntax.Declared, File]] = {}
+    methods: dict[str, dict[str, Function]] = {}
+    initialisers: list[Function | Global] = []
 
     def add(self, file: File) -> None:
         self.files.append(file)

@@ -12,9 +12,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from analyzer.golang import ir
@@ -96,14 +96,13 @@ def _function(
     return body
 
 
-@dataclass(slots=True)
-class _Target:
+class _Target(Struct, eq=False):
     """A statement that `break` or `continue` can name."""
 
     label: str | None
     is_loop: bool
-    breaks: list[State] = field(default_factory=list)
-    continues: list[State] = field(default_factory=list)
+    breaks: list[State] = []
+    continues: list[State] = []
 
 
 class Statements(Expressions):

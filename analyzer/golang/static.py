@@ -36,6 +36,8 @@ def declared_type(file: File, bodies: Sequence[ir.Body], term: ir.Term) -> Type 
         case ir.Index() | ir.Element() | ir.Receive():
             container = of(term.base)
             return container.element if container and container.kind in CONTAINERS else None
+        case ir.Key():
+            return container.key if (container := of(term.base)) else None
         case ir.Cell():
             return of(term.initial)
         case ir.Choice():

@@ -54,7 +54,12 @@ def captures(name: str, node: Node, depth: int | None = None) -> dict[str, list[
 
 
 def children(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra] if node else []
+    """Without comments, of which there are seldom any."""
+    found = node.named_children if node else []
+    for child in found:
+        if child.is_extra:
+            return [child for child in found if not child.is_extra]
+    return found
 
 
 def line_of(node: Node) -> int:
@@ -83,9 +88,11 @@ class Reader:
 
     def __init__(self, source: bytes) -> None:
         self.source = source
+        self._characters = source.decode("latin-1")  # One for each byte, so that offsets fit.
 
     def text(self, node: Node | None) -> str:
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
+        text = self._characters[node.start_byte : node.end_byte] if node else ""
+        return text if text.isascii() else text.encode("latin-1").decode(errors="replace")
 
     def type(self, node: Node | None, scope: TypeScope) -> TypeSyntax:
         if node is None:

@@ -8,16 +8,17 @@ to a plain value, for each call site. Copies of copies nest only so deep, which 
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.golang import ir
 from analyzer.golang.file import ValuesSyntax
 from analyzer.golang.program import Builtin, Foreign, Function, Global, Program
 from analyzer.golang.type_syntax import ANY, FUNC
-from analyzer.golang.types import SCALARS, Member, Type
-from analyzer.graph import library
+from analyzer.golang.types import CONTAINERS, SCALARS, Member, Type
+from analyzer.graph import library, sdk
 from analyzer.graph.flow import Flow, holds_behaviour, is_container
 from analyzer.graph.model import (
     CONTENT,
@@ -43,8 +44,7 @@ _MAX_COPIES = 400
 COPYING_METHODS = ("DeepCopy", "DeepCopyObject")
 
 
-@dataclass(slots=True, eq=False)
-class Caller:
+class Caller(Struct, eq=False):
     """Who makes a call: the program itself or, with `library`, unseen code on its behalf."""
 
     invocation: Invocation
@@ -72,6 +72,7 @@ class Calls(Flow):
         self._by_context: dict[tuple[object, ...], Instance] = {}
         self._copies: Counter[Function] = Counter()
         self._initialisers: dict[ValuesSyntax | tuple[ValuesSyntax, str], Instance] = {}
+        self._plain: dict[Function, bool] = {}
         self._per_site: dict[Function, bool] = {}
         self._per_receiver: dict[Type, bool] = {}
         self._static_calls: list[tuple[Caller, Type, Member]] = []
@@ -250,6 +251,8 @@ class Calls(Flow):
         for call in instance.body.calls:
             self._visit_call(instance, call)
         for call in instance.body.iterations:
+            if (declared := instance.type_of(call.callee)) and declared.kind in CONTAINERS:
+                continue
             self.watch(self.node(instance, call.callee), partial(self._iterate, instance, call))
         for store in instance.body.stores:
             self._visit_store(instance, store)
@@ -275,7 +278,9 @@ class Calls(Flow):
         if type(meaning) is Function:
             self._call_function(caller, meaning, "static")
         elif type(meaning) is Foreign:
-            self.call_unseen(caller, meaning.package, meaning.name, None)
+            self._call_library(caller, meaning.package, meaning.name, None)
+        elif type(callee) is ir.Select and (made := instance.invocations.get(callee.base)) and made.inert:
+            self._call_library(caller, made.inert.package, callee.name, made.inert)  # A chain, as loggers have.
         elif type(callee) is ir.Select and meaning is None and not self.names_type(instance, callee.base):
             self._visit_method_call(caller, callee)
         elif type(callee) is ir.Closure:
@@ -283,14 +288,44 @@ class Calls(Flow):
         else:
             self.watch(self.node(instance, callee), partial(self.call_value, caller))
 
+    def _call_library(self, caller: Caller, package: str, name: str, receiver: Opaque | None) -> None:
+        """The only thing that this call can be."""
+        self.call_unseen(caller, package, name, receiver)
+        model = library.behaviour(package, name)
+        if model.access == "ignores" and not (model.carries or model.setting or sdk.is_sdk(package)):
+            caller.invocation.inert = self.opaque(package)
+
     def _visit_method_call(self, caller: Caller, callee: ir.Select) -> None:
         instance = caller.invocation.instance
-        receivers, declared = self.node(instance, callee.base), instance.type_of(callee.base)
+        declared = instance.type_of(callee.base)
         members = declared.pointee.members(callee.name) if declared else []
         is_static = bool(members and members[0].method)
+        if (
+            declared
+            and (method := declared.pointee.methods.get(callee.name))
+            and self._is_plain(declared.pointee, method)
+        ):
+            # Which object it is decides nothing, so the receiver flows only if the method asks for it.
+            edge = self._connect(caller, self._instance(method, caller.invocation, None), "static", Selection("", ()))
+            edge.subjects, edge.receiver = (self.stand_in(declared.pointee),), EMPTY
+            self._pass_receiver(edge)
+            return
+        receivers = self.node(instance, callee.base)
         if declared and is_static:
             self._static_calls.append((caller, declared.pointee, members[0]))
         self.call_method(caller, receivers, Selection(callee.name, (), known=declared if is_static else None))
+
+    def _is_plain(self, type_: Type, method: Function) -> bool:
+        if method not in self._plain:
+            is_special = method.syntax.name in COPYING_METHODS or library.replaces_source(
+                type_.package, method.syntax.name
+            )
+            self._plain[method] = not is_special and type_.kind != "any" and not holds_behaviour(type_)
+        return self._plain[method]
+
+    def _pass_receiver(self, edge: Edge) -> None:
+        if node := edge.callee.nodes.get(edge.callee.body.parameters[0]):
+            self.pass_argument(edge, 0, node)
 
     def _call_on_zero_values(self) -> None:
         """A method of a declared type runs even if the receiver is nil, or one that was lost on the way."""

@@ -163,7 +163,9 @@ class Flow(Heap):
         call, body = edge.origin.effect, edge.callee.body
         if parameter is EMPTY or self._is_constant(parameter):
             return
-        if index < edge.shift:
+        if index < edge.shift and edge.receiver is EMPTY and type(call) is ir.Call and type(call.callee) is ir.Select:
+            self.feed(parameter, edge.caller, call.callee.base)
+        elif index < edge.shift:
             self.link(edge.receiver, parameter)
         elif edge.supplied:
             self.link(edge.supplied, parameter)
@@ -220,9 +222,11 @@ class Flow(Heap):
     def _element(self, instance: Instance, term: ir.Index | ir.Element | ir.Receive | ir.Key) -> Node:
         if instance.file.meaning(term):
             return self._named(instance, term)
-        node = self._open(instance, term)
-        self.elements(self.node(instance, term.base), node, KEYS if type(term) is ir.Key else CONTENT)
         declared = instance.type_of(term)
+        node = self._open(instance, term, declared)
+        if node is EMPTY or self._is_constant(node):
+            return node
+        self.elements(self.node(instance, term.base), node, KEYS if type(term) is ir.Key else CONTENT)
         if type(term) is not ir.Key and (declared is None or declared.kind in CONTAINERS):
             # A container in the same set may be an element that travels beside its holder.
             kinds = (declared.kind,) if declared else ("map", "chan")

@@ -7,7 +7,8 @@ Both can only add values. A place's node is built when something first reads it.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from analyzer.golang import ir
 from analyzer.golang.type_syntax import ANY

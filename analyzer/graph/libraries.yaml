@@ -30,8 +30,9 @@
     Getenv: {setting: {source: env, name: 0}}
     LookupEnv: {setting: {source: env, name: 0}}
 - packages: strings|bytes|strconv|path|path/filepath|regexp|unicode(/.*)?|math(/.*)?|net/url|time|encoding/(base64|hex)|hash(/.*)?|runtime(/debug)?
-  default: {access: reads}
+  default: {access: ignores}
   functions:
+    ".*Func(Seq)?|Map|Walk.*|SetFinalizer|AddCleanup": {access: reads}
     Split: {computes: split}
     ToLower: {computes: lower}
     Contains: {computes: contains}
@@ -47,7 +48,7 @@
   functions:
     WithValue: {context: store}
     Value: {context: load}
-- packages: sync(/atomic)?|container/(list|ring)|golang.org/x/sync/.*
+- packages: unique|sync(/atomic)?|container/(list|ring)|golang.org/x/sync/.*
   default: {access: keeps}
   functions:
     "(Store|Swap|CompareAndSwap|Add|And|Or)(Int|Uint|Pointer).*": {access: fills}
@@ -64,7 +65,7 @@
 - packages: plugin
   functions:
     Open: {gap: a plugin is loaded at run time}
-- packages: encoding/.*|sigs.k8s.io/yaml|gopkg.in/(yaml|gcfg).*|go.yaml.in/.*|github.com/pelletier/go-toml.*|github.com/(imdario|darccio)/mergo|dario.cat/mergo|github.com/mitchellh/mapstructure
+- packages: encoding/.*|sigs.k8s.io/yaml|k8s.io/apimachinery/pkg/util/(json|yaml)|gopkg.in/(yaml|gcfg).*|go.yaml.in/.*|github.com/pelletier/go-toml.*|github.com/(imdario|darccio)/mergo|dario.cat/mergo|github.com/mitchellh/mapstructure
   default: {access: fills, into_fields: true, methods: [UnmarshalJSON, UnmarshalText, UnmarshalYAML, Read]}
   functions:
     Merge: {changes_first_only: true}
@@ -140,7 +141,8 @@
   default: {access: keeps}
   functions:
     "New|NewString": {computes: set}
-    Has: {computes: contains}
+    Has: {access: ignores, computes: contains}
+    "Delete|Len|Has(All|Any)|Equal": {access: ignores}
 - packages: github.com/patrickmn/go-cache|github.com/hashicorp/golang-lru.*|k8s.io/utils/lru|k8s.io/apimachinery/pkg/util/cache
   default: {access: keeps}
 - packages: github.com/avast/retry-go.*|k8s.io/client-go/util/retry|github.com/cenkalti/backoff.*
@@ -289,6 +291,8 @@
 
 - packages: github.com/jonathan-innis/aws-sdk-go-prometheus.*
   default: {access: reads, carries: true}
+- packages: (.*/)?aws-sdk-go-v2/service/\w+/types
+  default: {access: ignores}
 # A helper of the SDK that sdk.yaml does not describe may make calls of its own.
 - packages: (.*/)?aws-sdk-go(-v2)?/(service/\w+/(?!types|\w+iface|s3manager|s3crypto|rdsutils)|feature/(?!ec2/imds|s3/|rds/auth)).*
   default: {access: reads, modelled: false}

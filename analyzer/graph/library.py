@@ -104,8 +104,14 @@ def behaviour(package: str, name: str) -> Behaviour:
         is_standard = "." not in package.partition("/")[0]
         # Generated gRPC code lives in a package of its own for each service.
         return Behaviour(modelled=is_standard, root="handler" if re.fullmatch(r"Register\w+Server", name) else None)
-    own = next((fields for pattern, fields in library.functions.items() if re.fullmatch(pattern, name)), {})
+    own = next((fields for pattern, fields in library.functions.items() if _matches(pattern, name)), {})
     return msgspec.convert(library.default | own, Behaviour)
+
+
+def _matches(pattern: str, name: str) -> bool:
+    """Most patterns are plain names, and compiling them all would take longer than matching."""
+    is_plain = pattern.replace("|", "").isalnum()
+    return name in pattern.split("|") if is_plain else re.fullmatch(pattern, name) is not None
 
 
 def constant(package: str, name: str) -> str | int | None:

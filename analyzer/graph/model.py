@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
 
 from analyzer.golang import ir
 from analyzer.golang.program import File, Function
@@ -19,8 +20,7 @@ CONTENT = "[]"
 KEYS = "[key]"
 
 
-@dataclass(slots=True, eq=False)
-class Thing:
+class Thing(Struct, eq=False):
     """A struct or container that `term` makes in `instance`. Without them, any value of the type."""
 
     type: Type
@@ -29,34 +29,30 @@ class Thing:
     unknown: bool = False
     """Unseen code made it, so its fields may hold anything."""
     escaped: bool = False
-    places: dict[str, Place] = field(default_factory=dict)
+    places: dict[str, Place] = {}
 
 
-@dataclass(slots=True, eq=False)
-class Ref:
+class Ref(Struct, eq=False):
     """A pointer. What it points at travels beside it, so only `*p` needs to look inside."""
 
     place: Place
 
 
-@dataclass(slots=True, eq=False)
-class Func:
+class Func(Struct, eq=False):
     """A declared function, or a closure with the instance that made it."""
 
     code: Function | ir.Closure
     parent: Instance | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Method:
+class Method(Struct, eq=False):
     """A method value, or without `receivers` a method expression."""
 
     name: str
     receivers: Node | None
 
 
-@dataclass(slots=True, eq=False)
-class Opaque:
+class Opaque(Struct, eq=False):
     """A value of unseen code: of a named type of `package`, or its function or variable `name`, or just from there."""
 
     package: str
@@ -71,16 +67,13 @@ class Opaque:
 Token = Thing | Ref | Func | Method | Opaque
 
 
-class Node:
+class Node(Struct, eq=False):
     """The tokens that a term may evaluate to. A node with a type admits only what fits it."""
 
-    __slots__ = ("targets", "tokens", "type", "watchers")
-
-    def __init__(self, type_: Type | None = None) -> None:
-        self.type = type_
-        self.tokens: dict[Token, None] = {}
-        self.targets: dict[Node, None] = {}
-        self.watchers: list[Callable[[Token], object]] = []
+    type: Type | None = None
+    tokens: dict[Token, None] = {}
+    targets: dict[Node, None] = {}
+    watchers: list[Callable[[Token], object]] = []
 
 
 class Writer(NamedTuple):
@@ -91,13 +84,12 @@ class Writer(NamedTuple):
     value: ir.Term | None
 
 
-@dataclass(slots=True, eq=False)
-class Place:
+class Place(Struct, eq=False):
     """A field, a container's content or a variable."""
 
     type: Type | None
-    initial: list[tuple[Instance, ir.Term]] = field(default_factory=list)
-    writers: dict[Writer, None] = field(default_factory=dict)
+    initial: list[tuple[Instance, ir.Term]] = []
+    writers: dict[Writer, None] = {}
     escaped: bool = False
     """Unseen code may write it."""
     zero: Token | None = None
@@ -148,18 +140,19 @@ class LibraryCall(NamedTuple):
     behaviour: Behaviour
 
 
-class Invocation:
+class Invocation(Struct, eq=False):
     """One effect of one instance, with everything that it may run."""
 
-    __slots__ = ("edges", "effect", "instance", "libraries", "results", "sites", "sources")
-
-    def __init__(self, instance: Instance, effect: Effect) -> None:
-        self.instance, self.effect = instance, effect
-        self.edges: dict[tuple[Instance, tuple[str, ...] | None], Edge] = {}
-        self.libraries: list[LibraryCall] = []
-        self.sites: list[Site] = []
-        self.sources: dict[Instance | Node, None] = {}
-        self.results: dict[int, Node] = {}
+    instance: Instance
+    effect: Effect
+    edges: dict[tuple[Instance, tuple[str, ...] | None], Edge] = {}
+    libraries: list[LibraryCall] = []
+    sites: list[Site] = []
+    sources: dict[Instance | Node, None] = {}
+    """Where its results come from."""
+    results: dict[int, Node] = {}
+    inert: Opaque | None = None
+    """Its one result, where that is known at once and can be nothing of the program's."""
 
     @property
     def location(self) -> Location:
@@ -171,8 +164,7 @@ class Root(NamedTuple):
     kind: Literal["controller", "handler", "loop"]
 
 
-@dataclass(slots=True, eq=False)
-class Edge:
+class Edge(Struct, eq=False):
     origin: Invocation
     callee: Instance
     kind: EdgeKind
@@ -193,11 +185,10 @@ class Edge:
         return self.origin.instance
 
 
-@dataclass(slots=True, eq=False)
-class Site:
+class Site(Struct, eq=False):
     origin: Invocation
     operation: Operation
     deferred: bool = False
     """The request is sent by a later call on the result: one of `senders`."""
-    senders: list[Invocation] = field(default_factory=list)
+    senders: list[Invocation] = []
     is_credential: bool = False

@@ -63,11 +63,8 @@ def _wrapped(flow: WholeProgram, wrapper: Thing) -> list[Thing]:
     """The controllers inside an adapter: a type that is generic, embeds one, or only hands Reconcile on."""
     found = []
     own = wrapper.type.methods.get("Reconcile")
-    last = (
-        own.syntax.body.returns[-1].values[0]
-        if own and own.syntax.body.returns and own.syntax.body.result_types
-        else None
-    )
+    returns = own.syntax.body.returns if own else []
+    last = returns[-1].values[0] if returns and returns[-1].values else None
     hands_on = type(last) is ir.Call and type(last.callee) is ir.Select and last.callee.name == "Reconcile"
     is_adapter = wrapper.type.generic or hands_on or not wrapper.type.members("Reconcile")
     for name, field in wrapper.type.fields.items():

@@ -32,6 +32,7 @@ class Operation(NamedTuple):
         return actions_of(self.service.package, self.name)
 
 
+@cache
 def is_sdk(import_path: str) -> bool:
     return _SDK.search(import_path) is not None
 

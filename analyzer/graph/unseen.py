@@ -12,7 +12,7 @@ import networkx as nx
 
 from analyzer.golang import ir
 from analyzer.golang.program import Builtin, Foreign, Function, Program
-from analyzer.golang.types import CONTAINERS, Type
+from analyzer.golang.types import CONTAINERS, SCALARS, Type
 from analyzer.graph import sdk
 from analyzer.graph.calls import Caller, Calls, Selection
 from analyzer.graph.library import Behaviour, behaviour
@@ -307,7 +307,9 @@ class WholeProgram(Calls):
     def _looked_into(self, token: Token, model: Behaviour) -> list[Place]:
         """Where a library finds more to call: in containers and, if it may do anything, in exported fields."""
         if type(token) is Thing and token.type.kind in CONTAINERS:
-            return [self.place(token, CONTENT)]
+            leaf = token.type.leaf
+            is_inert = leaf.kind in SCALARS or (leaf.kind == "struct" and model.access != "calls" and not model.methods)
+            return [] if is_inert and not leaf.methods.keys() & model.methods else [self.place(token, CONTENT)]
         exposed = self.exposed(token) if model.access == "calls" else ()
         return [place for place in exposed if place.type and (model.into_fields or _may_be_used(place.type))]
 

@@ -4,9 +4,9 @@ import warnings
 
 import msgspec
 
-from analyzer.errors import CallpathWarning
+from analyzer.errors import CallpathError, CallpathWarning, TransientError
 from analyzer.manifest.model import Manifest
-from analyzer.pipeline import assemble
+from analyzer.pipeline import engine
 from analyzer.pipeline.entries import SECTION, Entry, entry_key
 from analyzer.pipeline.opening import open_source
 from analyzer.pipeline.program import Program
@@ -19,13 +19,20 @@ from analyzer.targets.profile import Profile
 def analyse(program: Program, source: Revision | str) -> Entry:
     with warnings.catch_warnings(record=True, action="always", category=CallpathWarning) as caught:
         workspace, profile = open_source(program, source)
-        manifest = _build(workspace, profile)
-    trees = dict.fromkeys(root.tree for root in workspace.layout.roots.values())
+        trees = dict.fromkeys(root.tree for root in workspace.layout.roots.values())
+        try:
+            manifest, refusal = _build(workspace, profile), None
+        except CallpathError as error:
+            # A directory can fail for reasons that its content does not show, such as a file's mode.
+            if isinstance(error, TransientError) or any(isinstance(tree, DirectoryTree) for tree in trees):
+                raise
+            manifest, refusal = None, (error.message, error.hint)
     entry = Entry(
         msgspec.Raw(msgspec.json.encode(manifest)),
         tuple(str(warning.message) for warning in caught or () if warning.category is CallpathWarning),
         tuple(workspace.layout.resolutions),
         tuple(tree.seen for tree in trees if isinstance(tree, DirectoryTree)),
+        refusal,
     )
     program.cache.store(SECTION, entry_key(program, source), entry)
     return entry
@@ -34,10 +41,11 @@ def analyse(program: Program, source: Revision | str) -> Entry:
 def prepare(program: Program, source: Revision | str) -> None:
     """Parse and lower a version's files, which stay in memory for its analysis and for the next version."""
     with warnings.catch_warnings(action="ignore"):
-        assemble.lower_all(*open_source(program, source))
+        for file in engine.load(*open_source(program, source)).files():
+            file.syntax.lower()
 
 
 def _build(workspace: ModuleWorkspace, profile: Profile) -> Manifest:
-    manifest = assemble.build_manifest(workspace, profile)
+    manifest = engine.build_manifest(workspace, profile)
     unread = sorted(set(workspace.gaps), key=lambda gap: (gap.at.file, gap.reason))
     return msgspec.structs.replace(manifest, gaps=(*manifest.gaps, *unread))

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-import sys
-import threading
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import replace
 
@@ -31,34 +27,9 @@ from analyzer.pipeline.assemble_uses import Uses
 from analyzer.source.workspace import Workspace
 from analyzer.targets.profile import Profile
 
-# Analysis recurses once or more for each call on a path, and for each statement before one.
-_STACK_BYTES = 1 << 30
-_MAX_RECURSION = 400_000
 
-
-def build_manifest(workspace: Workspace, profile: Profile) -> Manifest:
-    limits = threading.stack_size(_STACK_BYTES), sys.getrecursionlimit(), gc.isenabled()
-    sys.setrecursionlimit(_MAX_RECURSION)
-    gc.disable()  # Nearly everything lives to the end, so collecting on the way would only cost time.
-    try:
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(_build, workspace, profile).result()
-    except RecursionError:
-        raise CallpathError("the program nests too deep to analyse") from None
-    finally:
-        threading.stack_size(limits[0])
-        sys.setrecursionlimit(limits[1])
-        if limits[2]:
-            gc.enable()
-
-
-def lower_all(workspace: Workspace, profile: Profile) -> None:
-    for file in Program(workspace, profile.build_tags, sdk.is_sdk).files():
-        file.syntax.lower()
-
-
-def _build(workspace: Workspace, profile: Profile) -> Manifest:
-    graph = CallGraph(Program(workspace, profile.build_tags, sdk.is_sdk))
+def assemble(program: Program, workspace: Workspace, profile: Profile) -> Manifest:
+    graph = CallGraph(program)
     logic = Logic()
     evaluator = SettingsEvaluator(graph, logic, profile.creates)
     walk = Walk(evaluator)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache, reduce
+
+from msgspec import Struct
 
 from analyzer.aws.implied import chosen_actions, implied_actions
 from analyzer.aws.operations import access_level
@@ -30,8 +31,7 @@ from analyzer.requests.evaluator import RequestEvaluator
 Line = tuple[Location, Operation]
 
 
-@dataclass(slots=True)
-class _Draft:
+class _Draft(Struct, eq=False):
     """One root and one line, over all the contexts in which that line was analysed."""
 
     root: model.Root | None
@@ -39,7 +39,7 @@ class _Draft:
     edges: list[Edge]
     cost: tuple[object, ...]
     gate: Formula = FALSE
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[Verdict] = []
 
     @property
     def verdict(self) -> Verdict:

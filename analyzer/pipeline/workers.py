@@ -9,8 +9,6 @@ import itertools
 import multiprocessing
 import os
 import signal
-import sys
-import threading
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,6 +17,7 @@ from multiprocessing.connection import Connection, wait
 from analyzer import progress
 from analyzer.errors import CallpathError, TransientError
 from analyzer.pipeline.analysis import analyse, prepare
+from analyzer.pipeline.engine import can_fork
 from analyzer.pipeline.program import Program
 from analyzer.source.cache import pack
 from analyzer.source.versions import Revision
@@ -35,11 +34,8 @@ def analyse_many(program: Program, sources: Mapping[int, Revision | str]) -> Ite
     commits = [source.commit for source in sources.values() if isinstance(source, Revision)]
     if commits:
         program.repository.prefetch(commits)
-    # Only forking needs no cooperation from a calling script, and it is only safe on Linux with one thread.
-    can_fork = (
-        sys.platform == "linux" and threading.active_count() == 1 and not multiprocessing.current_process().daemon
-    )
-    count = min(len(sources), len(os.sched_getaffinity(0)), MAX_WORKERS) if can_fork else 1
+    is_parallel = can_fork() and not multiprocessing.current_process().daemon
+    count = min(len(sources), len(os.sched_getaffinity(0)), MAX_WORKERS) if is_parallel else 1
     if count < 2:
         for position, (key, source) in enumerate(sources.items()):
             if position:

@@ -10,7 +10,7 @@ import pytest
 
 from analyzer.cli.main import COMMANDS
 from analyzer.manifest.schema import dump_schema
-from analyzer.pipeline import assemble
+from analyzer.pipeline import engine
 from tests.repositories import calling, git, program, snapshot, start, write
 
 ROOT = Path(__file__).parents[2]
@@ -135,7 +135,7 @@ def test_a_tag_that_cannot_be_analysed_does_not_stop_the_rest(callpath, repo, tm
 
 @pytest.mark.parametrize("fault", ["bug", "killed"])
 def test_a_failed_worker_fails_the_run_but_not_the_rest(callpath, repo, tmp_path, monkeypatch, fault):
-    build, parent = assemble.build_manifest, os.getpid()
+    build, parent = engine.build_manifest, os.getpid()
 
     def failing(workspace, profile):
         if workspace.source.ref != "v1.0.0":
@@ -144,7 +144,7 @@ def test_a_failed_worker_fails_the_run_but_not_the_rest(callpath, repo, tmp_path
             os.kill(os.getpid(), signal.SIGKILL)
         raise KeyError
 
-    monkeypatch.setattr(assemble, "build_manifest", failing)
+    monkeypatch.setattr(engine, "build_manifest", failing)
     result = callpath("manifest", "--all", "--repo", repo.path, "-o", tmp_path / "out")
     assert result.status == 2 and "error: no manifest for v1.0.0" in result.err
     assert sorted(os.listdir(tmp_path / "out")) == ["index.json", "v1.1.0.json"]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from analyzer.deployment.load import load_deployment
 from analyzer.deployment.needs import needs
-from analyzer.pipeline.assemble import build_manifest
+from analyzer.pipeline.engine import build_manifest
 from analyzer.pipeline.opening import open_workspace
 from tests.oracle.generator import SETTINGS, operations
 

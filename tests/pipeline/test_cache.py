@@ -12,7 +12,7 @@ import time
 import pytest
 
 import analyzer
-from analyzer.pipeline import assemble, fingerprint
+from analyzer.pipeline import engine, fingerprint
 from tests.repositories import calling, library, program, snapshot, start, using, write
 
 LIB = "example.com/lib"
@@ -22,8 +22,8 @@ LIB = "example.com/lib"
 def ask(callpath, monkeypatch):
     """`ask(...)` gives the manifest's EC2 operations, and whether the engine ran for it."""
     runs = []
-    build = assemble.build_manifest
-    monkeypatch.setattr(assemble, "build_manifest", lambda *arguments: runs.append(1) or build(*arguments))
+    build = engine.build_manifest
+    monkeypatch.setattr(engine, "build_manifest", lambda *arguments: runs.append(1) or build(*arguments))
 
     def run(*arguments):
         runs.clear()

@@ -1,0 +1,88 @@
+"""Lower functions in a second process, while this one analyses.
+
+The helper begins with what start-up is likely to run, and leaves each body in shared memory. One that is not there
+when it is needed is lowered here as ever, so the helper can be late or die without changing a result.
+"""
+
+from __future__ import annotations
+
+import io
+import mmap
+import os
+import pickle
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from analyzer.golang import ir
+from analyzer.golang.file import FileSyntax, FunctionSyntax
+from analyzer.golang.type_syntax import ANY, FUNC, TypeSyntax
+
+_WORTHWHILE_FUNCTIONS = 400
+_BYTES_PER_SOURCE_BYTE = 8
+_TAKEN = -1
+_SINGLETONS = (ir.TRUE, ir.FALSE, ir.NIL, ir.UNTRACKED, ANY, FUNC)
+
+
+@contextmanager
+def lowering_ahead(files: list[FileSyntax]) -> Iterator[None]:
+    functions = [function for file in files for function in file.functions if not function.is_lowered]
+    functions.sort(key=_expected_turn)
+    if len(functions) < _WORTHWHILE_FUNCTIONS or len(os.sched_getaffinity(0)) < 2:
+        yield
+        return
+    shelf = _Shelf(len(functions), _BYTES_PER_SOURCE_BYTE * sum(len(file.source) for file in files))
+    if (helper := os.fork()) == 0:
+        try:
+            shelf.fill(functions)
+        finally:
+            os._exit(0)
+    try:
+        for position, function in enumerate(functions):
+            function.lowered_elsewhere = partial(shelf.take, position)
+        yield
+    finally:
+        os.kill(helper, signal.SIGKILL)
+        os.waitpid(helper, 0)
+        for function in functions:
+            function.lowered_elsewhere = None
+
+
+def _expected_turn(function: FunctionSyntax) -> int:
+    if function.name.startswith("DeepCopy"):  # These are modelled.
+        return 2
+    return 0 if function.name.startswith(("init", "main", "New", "Register", "Reconcile")) else 1
+
+
+class _Shelf:
+    """Pickled bodies, and where each starts. An offset is written only once its body is whole."""
+
+    def __init__(self, count: int, size: int) -> None:
+        self._offsets = memoryview(mmap.mmap(-1, 8 * count)).cast("q")
+        self._bodies = mmap.mmap(-1, size)
+
+    def fill(self, functions: list[FunctionSyntax]) -> None:
+        self._bodies.seek(1)
+        for position, function in enumerate(functions):
+            if self._offsets[position] != _TAKEN:
+                pickler = pickle.Pickler(buffer := io.BytesIO())
+                pickler.dispatch_table = dict.fromkeys((ir.Const, ir.Term, TypeSyntax), _reduce)
+                pickler.dump(function.body)
+                offset = self._bodies.tell()
+                self._bodies.write(buffer.getvalue())
+                self._offsets[position] = offset
+
+    def take(self, position: int) -> ir.Body | None:
+        offset, self._offsets[position] = self._offsets[position], _TAKEN
+        return pickle.loads(memoryview(self._bodies)[offset:]) if offset > 0 else None
+
+
+def _reduce(value: Any) -> Any:
+    """Terms compare by identity, so these few must come out as themselves."""
+    return (_singleton, (_SINGLETONS.index(value),)) if value in _SINGLETONS else value.__reduce__()
+
+
+def _singleton(index: int) -> object:
+    return _SINGLETONS[index]
