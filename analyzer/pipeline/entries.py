@@ -28,8 +28,16 @@ class Entry(Struct, frozen=True):
     warnings: tuple[str, ...]
     resolutions: tuple[Resolution, ...]
     directories: tuple[Observations, ...]
+    refusal: tuple[str, str | None] | None = None
+    """The message and hint of an analysis that ended without a manifest, and would again."""
+
+    @property
+    def error(self) -> CallpathError | None:
+        return CallpathError(*self.refusal) if self.refusal else None
 
     def manifest(self) -> Manifest:
+        if self.error:
+            raise self.error
         return msgspec.json.decode(self.encoded_manifest, type=Manifest)
 
 

@@ -84,8 +84,10 @@ def get_outcomes(versions: Sequence[str], selection: Selection, every_tag: bool 
                 yield Outcome(name, stored[name])
             elif isinstance(result := results.pop(index), CallpathError):
                 yield Outcome(name, None, result)
+            elif (entry := unpack(result, Entry)).error:
+                yield Outcome(name, None, entry.error)
             else:
-                yield Outcome(name, _unwrap(unpack(result, Entry)))
+                yield Outcome(name, _unwrap(entry))
 
 
 def releases_between(old: str, new: str, selection: Selection) -> list[str]:
