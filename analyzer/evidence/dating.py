@@ -4,22 +4,27 @@ Old branches keep getting patch tags, so an action does not stay once it appears
 first releases of the minor versions, and along one minor version's patches. The search halves the first, and then the
 patches of the minor version before: they have the action if it came in a patch, or was backported.
 
+The search is first run on a cheap question: does the release's source name the operation? Analysing the release that
+it finds, and the one before, confirms the answer. Only if they do not is it run again on analyses alone.
+
 An action that came, went and came again is dated to one of its arrivals.
 """
 
 import warnings
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from msgspec import Struct
 
 from analyzer.errors import CallpathError, CallpathWarning
 from analyzer.evidence.history import minor_of
+from analyzer.evidence.mentions import Mentions
 from analyzer.manifest.model import Manifest
 from analyzer.pipeline.entries import SECTION, entry_key
 from analyzer.pipeline.manifests import get_outcomes
 from analyzer.pipeline.program import Program
 from analyzer.pipeline.selection import Selection
+from analyzer.progress import report_progress
 from analyzer.source.cache import digest
 from analyzer.source.commands import local_git
 from analyzer.source.versions import Revision, version_order
@@ -58,8 +63,14 @@ def introductions(
             def came_first(patch: str, minor: str) -> bool:
                 return _is_earlier(program, commits[patch], commits[minor])
 
-            searches = {action: search(list(commits), came_first) for action in actions}
-            found = _run(searches, selection)
+            report_progress("finding the release that added each action")
+            releases = list(commits)
+            with Program(selection) as reading:
+                mentions = Mentions(reading, commits, new)
+                guesses = {each: guess for each in actions if (guess := _guess(each, releases, came_first, mentions))}
+            analyses = _Analyses({releases[0]: old, releases[-1]: new}, selection)
+            found = _confirmed(guesses, releases, analyses)
+            found |= _run({each: search(releases, came_first) for each in actions if each not in found}, analyses)
             if len(found) == len(actions):
                 program.cache.store(SECTION, key, found)
     return {action: found[action] for action in actions if action in found}
@@ -87,11 +98,63 @@ def _first(releases: Sequence[str]) -> Generator[str, bool, int]:
     return has
 
 
-def _run(searches: Mapping[str, _Search], selection: Selection) -> dict[str, Introduction]:
+def _guess(
+    action: str, releases: Sequence[str], came_first: Callable[[str, str], bool], mentions: Mentions
+) -> Introduction | None:
+    try:
+        if mentions.of(action, releases[0]) or not mentions.of(action, releases[-1]):
+            return None
+        questions = search(releases, came_first)
+        release = next(questions)
+        while True:
+            release = questions.send(mentions.of(action, release))
+    except StopIteration as stop:
+        guess: Introduction = stop.value
+        return guess
+    except CallpathError:
+        return None
+
+
+def _claims(guess: Introduction, releases: Sequence[str]) -> dict[str, bool]:
+    """Whether each of the releases that decide a guess must have the action."""
+    before = releases[releases.index(guess.release) - 1]
+    if minor_of(before) != minor_of(guess.release):
+        before = next(release for release in releases if minor_of(release) == minor_of(before))
+    return {before: False, guess.release: True} | ({guess.backport: True} if guess.backport else {})
+
+
+class _Analyses:
+    """The actions of the releases that have been analysed; None for one that could not be."""
+
+    def __init__(self, known: Mapping[str, Manifest], selection: Selection) -> None:
+        self._actions: dict[str, set[str] | None] = {release: set(each.actions) for release, each in known.items()}
+        self._selection = selection
+
+    def add(self, releases: Iterable[str]) -> None:
+        if unseen := sorted(set(releases) - self._actions.keys(), key=version_order):
+            self._actions |= dict.fromkeys(unseen) | dict(_actions_of(unseen, self._selection))
+
+    def has(self, release: str, action: str) -> bool | None:
+        actions = self._actions[release]
+        return None if actions is None else action in actions
+
+
+def _confirmed(
+    guesses: Mapping[str, Introduction], releases: Sequence[str], analyses: _Analyses
+) -> dict[str, Introduction]:
+    claims = {action: _claims(guess, releases) for action, guess in guesses.items()}
+    analyses.add(release for each in claims.values() for release in each)
+    return {
+        action: guess
+        for action, guess in guesses.items()
+        if all(analyses.has(release, action) == has for release, has in claims[action].items())
+    }
+
+
+def _run(searches: Mapping[str, _Search], analyses: _Analyses) -> dict[str, Introduction]:
     """Advance all searches in rounds, so that each round's releases are analysed side by side."""
     found: dict[str, Introduction] = {}
     waiting: dict[str, str] = {}
-    actions_in: dict[str, set[str] | None] = {}
 
     def advance(action: str, answer: bool | None) -> None:
         try:
@@ -102,11 +165,10 @@ def _run(searches: Mapping[str, _Search], selection: Selection) -> dict[str, Int
     for action in searches:
         advance(action, None)
     while waiting:
-        if unseen := sorted(set(waiting.values()) - actions_in.keys(), key=version_order):
-            actions_in |= dict.fromkeys(unseen) | dict(_actions_of(unseen, selection))
+        analyses.add(waiting.values())
         for action in list(waiting):
-            if (present := actions_in[waiting.pop(action)]) is not None:
-                advance(action, action in present)
+            if (has := analyses.has(waiting.pop(action), action)) is not None:
+                advance(action, has)
     return found
 
 

@@ -134,3 +134,15 @@ def test_renaming_and_moving_real_source_is_no_change(callpath, tmp_path):
         path.write_text("// Moved.\n\n" + re.sub(r"\bController\b", "Loop", source).replace("expire(", "retire("))
     assert "janitor.Loop.retire" in callpath("explain", copy, "ec2:DeleteSnapshot").out
     assert callpath("diff", original, copy).out == f"No change in permissions from {original} to {copy}.\n"
+
+
+@pytest.mark.parametrize(("named_from", "most"), [(11, 2), (5, 8), (0, 4)])
+def test_the_source_text_only_suggests_a_date(callpath, make_repo, monkeypatch, named_from, most):
+    repo, analysed = make_repo("app"), []
+    for minor in range(16):
+        comment = {"note.go": "package main\n// DescribeSubnets\n"} if minor >= named_from else {}
+        repo.commit({**(AFTER if minor >= 11 else BEFORE), **comment}, f"v1.{minor}.0")
+    real = dating.get_outcomes
+    monkeypatch.setattr(dating, "get_outcomes", lambda tags, program: analysed.extend(tags) or real(tags, program))
+    assert introduced(callpath, repo, "v1.0.0", "v1.15.0") == {SUBNETS: {"release": "v1.11.0", "backport": None}}
+    assert {"v1.10.0", "v1.11.0"} <= set(analysed) and len(analysed) <= most
