@@ -1,11 +1,15 @@
 """Open one version of a program for analysis."""
 
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from analyzer.errors import CallpathError
+from msgspec.structs import replace
+
+from analyzer.documents import decode_text
+from analyzer.errors import CallpathError, CallpathWarning
 from analyzer.manifest.model import Source
 from analyzer.pipeline.program import Program
 from analyzer.pipeline.selection import Selection
@@ -19,6 +23,7 @@ from analyzer.source.tree import FileTree, ancestors, join
 from analyzer.source.urls import web_address
 from analyzer.source.versions import Revision
 from analyzer.source.workspace import Workspace
+from analyzer.targets.loading import OWN_PROFILE, parse_profile
 from analyzer.targets.profile import Profile
 
 
@@ -78,10 +83,19 @@ def directory_tree(program: Program, directory: str) -> tuple[DirectoryTree, Pro
 
 
 def _recognise(program: Program, tree: FileTree) -> Profile:
-    """The built-in profile that claims the source's module path, or else an empty one."""
+    """The built-in profile that claims the source's module path, or else the source's own."""
     for profile in program.builtin_profiles:
         start = profile.directory if program.selection.main is None else join(program.selection.main)
         module = next(filter(None, (module_at(tree, directory) for directory in ancestors(start))), None)
         if module and module.module in profile.modules:
             return profile
-    return Profile()
+    return _own_profile(tree) if tree.has(OWN_PROFILE) else Profile()
+
+
+def _own_profile(tree: FileTree) -> Profile:
+    """Without the fields that lead elsewhere: analysed source may not choose what is read or contacted."""
+    profile = parse_profile(decode_text(tree.read(OWN_PROFILE), OWN_PROFILE), Path(OWN_PROFILE))
+    if profile.follow:
+        message = f"`follow` in {OWN_PROFILE} is not used unless you name the file with --target"
+        warnings.warn(CallpathWarning(message), stacklevel=1)
+    return replace(profile, repo=None, follow={}, directory="")

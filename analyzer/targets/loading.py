@@ -8,6 +8,9 @@ from analyzer.documents import parse_documents
 from analyzer.errors import CallpathError
 from analyzer.targets.profile import Profile
 
+OWN_PROFILE = "callpath.yaml"
+"""Where a program keeps its own profile, from its root."""
+
 _HERE = Path(__file__).parent
 
 
@@ -35,7 +38,7 @@ def parse_profile(text: str, path: Path) -> Profile:
         raise CallpathError(f"{path} is not a valid profile: {error}") from None
     return msgspec.structs.replace(
         profile,
-        name=profile.name or path.stem,
+        name=profile.name or (None if path.name == OWN_PROFILE else path.stem),
         repo=_beside(path, profile.repo),
         follow={module: _beside(path, place) for module, place in profile.follow.items()},
     )

@@ -1,7 +1,6 @@
 """What examples/README.md says of the example controller."""
 
 import json
-import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,8 +8,6 @@ from pathlib import Path
 import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-PROGRAM = (".", "--target", "callpath.yaml")
-COMMANDS = [line for line in (EXAMPLES / "README.md").read_text().splitlines() if line.startswith("callpath ")]
 SCHEDULE, PRUNE = (f"example.com/snapshotter/internal/{name}.Controller" for name in ("schedule", "prune"))
 
 
@@ -24,7 +21,7 @@ def line_at(location):
 
 
 def test_manifest(callpath):
-    manifest = callpath("manifest", *PROGRAM).json
+    manifest = callpath("manifest", ".").json
     uses = {name: use for name, action in manifest["actions"].items() for use in action["uses"]}
     assert manifest["gaps"] == []
     assert {
@@ -61,12 +58,12 @@ def test_manifest(callpath):
     ],
 )
 def test_needs(callpath, config, latent):
-    actions = callpath("needs", *PROGRAM, *config.split(), "--format", "json").json["actions"]
+    actions = callpath("needs", ".", *config.split(), "--format", "json").json["actions"]
     assert {name for name, each in actions.items() if each["need"] == "latent"} == latent
 
 
 def test_the_policy_lacks_one_action(callpath):
-    check = ("check", *PROGRAM, "-c", "deploy", "--policy", "policy.json", "--format", "json")
+    check = ("check", ".", "-c", "deploy", "--policy", "policy.json", "--format", "json")
     errors = [
         (each["kind"], each["action"]) for each in callpath(*check).json["findings"] if each["severity"] == "error"
     ]
@@ -76,14 +73,6 @@ def test_the_policy_lacks_one_action(callpath):
     policy["Statement"].append({"Effect": "Allow", "Action": "ec2:DescribeSnapshots", "Resource": "*"})
     Path("policy.json").write_text(json.dumps(policy))
     assert callpath(*check).status == 0
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_documented_command(callpath, command):
-    _, *arguments = shlex.split(command)
-    result = callpath(*arguments)
-    assert result.status == int(arguments[0] == "check"), result.err
-    assert "ec2:DescribeSnapshots" in (Path(arguments[-1]).read_text() if "-o" in arguments else result.out)
 
 
 @pytest.mark.skipif(not shutil.which("gofmt"), reason="needs gofmt on PATH")

@@ -4,7 +4,7 @@ from analyzer.errors import CallpathError
 from analyzer.pipeline.opening import open_source, open_workspace
 from analyzer.pipeline.program import Program
 from analyzer.pipeline.selection import Selection
-from tests.repositories import EMPTY_MAIN, write
+from tests.repositories import EMPTY_MAIN, calling, using, write
 
 AUTOSCALER = {"go.mod": "module k8s.io/autoscaler/cluster-autoscaler\n", "main.go": EMPTY_MAIN}
 CORE = "sigs.k8s.io/karpenter"
@@ -63,3 +63,17 @@ def test_each_era_of_karpenter_opens_with_its_core(upstream, tag):
         cores = [workspace.locate(f"{module.path}/pkg/operator") for module in workspace.source.modules]
         assert [bool(core) for core in cores] == ([] if tag in ("v0.1.0", "v0.14.0") else [True])
         assert tag == "v0.1.0" or any(map(workspace.tree.has, profile.published_policy))
+
+
+@pytest.mark.parametrize("as_commit", [False, True])
+def test_a_programs_own_profile_is_used_but_leads_nowhere(callpath, make_repo, as_commit):
+    repo = make_repo("app")
+    elsewhere = "repo: ../absent\ndirectory: ../absent\nfollow: {example.com/lib: ../absent}\n"
+    version = ("v1.0.0", "--repo", repo.path) if as_commit else (repo.path,)
+    for name in ("first", "second"):
+        files = {**using("example.com/lib", "v1.0.0"), "more.go": calling("DescribeVpcs", function="init")}
+        repo.commit({**files, "callpath.yaml": f"name: {name}\n{elsewhere}"}, "v1.0.0")
+        result = callpath("manifest", *version)
+        source = result.json["source"]
+        assert (source["target"], source["repo"], source.get("modules", [])) == (name, None, [])
+        assert "`follow` in callpath.yaml is not used" in result.err
