@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from analyzer.cli.config import add_config_options, deployment_from
+from analyzer.cli.config import add_config_options, config_of
 from analyzer.cli.options import VERSION_HELP, add_output_options, add_source_options, load_manifest
 from analyzer.cli.output import output_style, write_output
-from analyzer.cli.policies import add_policy_options, review_from
+from analyzer.cli.policies import add_policy_options, policy_of
 from analyzer.errors import CallpathError
 from analyzer.iam.accepted import accept, load_acceptances
 from analyzer.iam.findings import SEVERITIES
@@ -28,9 +28,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     acceptances = load_acceptances(args.accept) if args.accept else []
     manifest = load_manifest(args, args.version)
-    review = review_from(args, deployment_from(args, manifest))
-    assert review
-    review, stale = accept(review, acceptances)
+    policy = policy_of(args)
+    assert policy, "--policy is required"
+    review, stale = accept(policy.review(config_of(args).deployment(manifest)), acceptances)
     if args.format == "text":
         write_output(check_text(manifest, review, output_style(args.output)), args.output)
     elif args.format == "sarif":

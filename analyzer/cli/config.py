@@ -2,11 +2,8 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from analyzer.deployment.model import Deployment
-    from analyzer.manifest.model import Manifest
+from analyzer.evidence.inputs import Config
 
 
 def add_config_options(parser: argparse.ArgumentParser) -> None:
@@ -30,18 +27,5 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--defaults", action="store_true", help="every setting that is not given has its default")
 
 
-def config_given(args: argparse.Namespace) -> bool:
-    return bool(args.config or args.set or args.flag or args.defaults)
-
-
-def deployment_from(args: argparse.Namespace, manifest: "Manifest", *, strict: bool = True) -> "Deployment":
-    """The deployment that the options describe. Printing its `warnings` is left to the caller.
-
-    Pass `strict=False` for a version that may predate a `--flag`, such as the old side of a diff.
-    """
-    from analyzer.deployment.load import load_deployment
-
-    variables = dict(getattr(args, "var", ()))
-    return load_deployment(
-        manifest, args.config, args.set, args.flag, defaults=args.defaults, variables=variables, strict=strict
-    )
+def config_of(args: argparse.Namespace) -> Config:
+    return Config(args.config, args.set, args.flag, args.defaults, dict(getattr(args, "var", ())))

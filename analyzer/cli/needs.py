@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from analyzer.cli.config import add_config_options, deployment_from
+from analyzer.cli.config import add_config_options, config_of
 from analyzer.cli.options import VERSION_HELP, add_output_options, add_source_options, load_manifest
 from analyzer.cli.output import output_style, write_output
 from analyzer.deployment.needs import needs
@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     manifest = load_manifest(args, args.version)
-    deployment = deployment_from(args, manifest)
+    deployment = config_of(args).deployment(manifest)
     for warning in deployment.warnings:
         tell("warning", str(warning))
     found = needs(manifest, deployment)

@@ -4,13 +4,9 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from analyzer.errors import CallpathError
-
-if TYPE_CHECKING:
-    from analyzer.deployment.model import Deployment
-    from analyzer.iam.findings import Review
+from analyzer.evidence.inputs import Policy
 
 
 def add_policy_options(parser: ArgumentParser, *, required: bool = False) -> None:
@@ -53,22 +49,12 @@ def add_value_options(parser: ArgumentParser) -> None:
     group.add_argument("--account", type=_matching("[0-9]{12}", "12 digits"), metavar="ID", help="its AWS account")
 
 
-def review_from(args: Namespace, deployment: "Deployment") -> "Review | None":
-    """What `check` finds for this deployment and its version; None if no policy was given."""
+def policy_of(args: Namespace) -> Policy | None:
+    if not args.policy and (args.select or args.boundary):
+        raise CallpathError("--select and --boundary need a --policy")
     if not args.policy:
-        if args.select or args.boundary:
-            raise CallpathError("--select and --boundary need a --policy")
         return None
-    from analyzer.iam.check import check_policies
-    from analyzer.iam.place import Place
-    from analyzer.iam.read import load_boundaries, load_policies
-
-    manifest, variables = deployment.manifest, dict(args.var)
-    policies = load_policies(
-        args.policy, args.select, variables, program=manifest.source.target, needed=list(manifest.actions)
-    )
-    ceilings = load_boundaries(args.boundary, variables)
-    return check_policies(manifest, deployment, policies, ceilings, Place.of(args.region, args.account))
+    return Policy(args.policy, args.select, args.boundary, dict(args.var), args.region, args.account)
 
 
 def _assignment(argument: str) -> tuple[str, str]:

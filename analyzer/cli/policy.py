@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from analyzer.cli.config import add_config_options, deployment_from
+from analyzer.cli.config import add_config_options, config_of
 from analyzer.cli.options import VERSION_HELP, add_output_options, add_source_options, load_manifest
 from analyzer.cli.output import write_output
 from analyzer.cli.policies import add_value_options
@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     manifests = [load_manifest(args, version) for version in args.versions]
     # In a rollout, one version may predate a flag that another has.
-    deployments = [deployment_from(args, manifest, strict=len(manifests) == 1) for manifest in manifests]
+    deployments = [config_of(args).deployment(manifest, strict=len(manifests) == 1) for manifest in manifests]
     for warning in dict.fromkeys(str(each) for deployment in deployments for each in deployment.warnings):
         tell("warning", warning)
     draft = least_policy(deployments, Place.of(args.region, args.account), dict(args.var))

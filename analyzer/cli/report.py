@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from analyzer import api
-from analyzer.cli.config import add_config_options
+from analyzer.cli.config import add_config_options, config_of
 from analyzer.cli.options import VERSION_HELP, add_source_options, report_gaps, selection_of
-from analyzer.cli.policies import add_policy_options
-from analyzer.cli.results import config_of, policy_of, write_result
+from analyzer.cli.policies import add_policy_options, policy_of
+from analyzer.cli.results import write_result
 from analyzer.render.style import showing_progress
 
 

@@ -1,4 +1,4 @@
-"""Between the command line and the Python API: options in, and a result out."""
+"""Print a result of the Python API."""
 
 import shutil
 import sys
@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 
 from analyzer import api
 from analyzer.cli.output import output_style, write_output
-from analyzer.errors import CallpathError
-from analyzer.evidence.inputs import Config, Policy
 from analyzer.render.style import is_terminal
 from analyzer.render.terminal import WIDTH
 
@@ -16,18 +14,6 @@ if TYPE_CHECKING:
     from analyzer.api import Result
 
 _WIDTHS = 72, 140
-
-
-def config_of(args: Namespace) -> Config:
-    return Config(args.config, args.set, args.flag, args.defaults, dict(args.var))
-
-
-def policy_of(args: Namespace) -> Policy | None:
-    if not args.policy and (args.select or args.boundary):
-        raise CallpathError("--select and --boundary need a --policy")
-    if not args.policy:
-        return None
-    return Policy(args.policy, args.select, args.boundary, dict(args.var), args.region, args.account)
 
 
 def write_result(result: "Result", args: Namespace) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from analyzer.deployment.container import Given
 from analyzer.deployment.helm.values import Layer
 from analyzer.deployment.notice import Notice, nearest
+from analyzer.deployment.unknown import Unknown, without_placeholders
 from analyzer.manifest.chart import Chart
 from analyzer.manifest.model import Manifest
 
@@ -33,6 +34,8 @@ def ignored_values(manifest: Manifest, chart: Chart, layer: Layer) -> Iterator[N
             count += 1
             close = _nearest_value(path, manifest, chart) if count <= MAX_HINTS else None
             message = f"{'.'.join(path)} is not read by this version's chart, so it has no effect"
+            if isinstance(without_placeholders(path[-1]), Unknown):
+                message += " unless a placeholder in its name is filled in"
             yield Notice("ignored-setting", message, at, f"did you mean {close}?" if close else None)
 
 

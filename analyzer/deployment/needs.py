@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analyzer.deployment.model import Deployment, Verdict, either, identity
-from analyzer.manifest.gate import Atom, Gate
+from analyzer.manifest.gate import ANY_ELEMENT, Atom, Gate
 from analyzer.manifest.model import EFFECTS, Action, Denial, Implication, Manifest, Use
 from analyzer.manifest.wording import gate_text
 
@@ -95,16 +95,22 @@ def _implying(implication: Implication, manifest: Manifest, deployment: Deployme
 
 
 def _switches(causes: Sequence[_Cause], deployment: Deployment) -> tuple[Switch, ...]:
-    """One for each change. A change that asks for more than another, and breaks nothing worse, joins that one."""
+    """One for each change. A change that asks for more than another, and breaks nothing worse, joins that one.
+
+    Giving an empty list an entry is one change, whichever of the entry's fields the code goes on to test.
+    """
     settings = deployment.manifest.settings
     blocked = [cause for cause in causes if cause.verdict.blockers]
     blocked.sort(key=lambda cause: (min(map(_rank, cause.calls), default=len(EFFECTS)), _shortest(cause)))
     switches: list[Switch] = []
     for verdict, gate, calls in blocked:
         wider = next((i for i, switch in enumerate(switches) if _implies(verdict.blockers, switch.any_of)), None)
+        same = next((i for i, switch in enumerate(switches) if _fills(switch.any_of, verdict.blockers)), None)
+        text = gate_text(verdict.blockers, settings)
+        if wider is None and same is not None:
+            switches[same], wider = replace(switches[same], text=text, any_of=verdict.blockers), same
         if wider is None:
             provided = _already_true(gate, deployment)
-            text = gate_text(verdict.blockers, settings)
             switches.append(Switch(text, verdict.blockers, _worst_first(calls), provided))
         else:
             switches[wider] = replace(switches[wider], uses=_worst_first([*switches[wider].uses, *calls]))
@@ -119,6 +125,19 @@ def _shortest(cause: _Cause) -> tuple[int, int]:
 def _implies(narrow: Sequence[Sequence[Atom]], wide: Sequence[Sequence[Atom]]) -> bool:
     wanted = [set(map(identity, term)) for term in wide]
     return all(any(each <= set(map(identity, term)) for each in wanted) for term in narrow)
+
+
+def _fills(detailed: Sequence[Sequence[Atom]], plain: Sequence[Sequence[Atom]]) -> bool:
+    """Whether `plain` is `detailed`, but asks only for a list where that asks for something in its entries."""
+
+    def of_the_list(atom: Atom) -> Atom:
+        path = atom.subject.path
+        if ANY_ELEMENT not in path:
+            return atom
+        return Atom(replace(atom.subject, path=path[: path.index(ANY_ELEMENT)], part=None))
+
+    coarse = {frozenset(identity(of_the_list(atom)) for atom in term) for term in detailed}
+    return coarse == {frozenset(map(identity, term)) for term in plain}
 
 
 def _already_true(gate: Gate, deployment: Deployment) -> tuple[Atom, ...]:

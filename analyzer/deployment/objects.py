@@ -1,17 +1,16 @@
 """Kubernetes objects out of the lists and Crossplane resources that wrap them."""
 
 import base64
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from analyzer.compositions import field_steps, patch_sets, patches_of, stages
 from analyzer.deployment.files import Document, settled
 from analyzer.deployment.helm.values import MAX_INDEX, Path, assigned, index_total
 from analyzer.deployment.unknown import ANY_TEXT, SOME_TEXT, Unknown, child, dig, listed
 from analyzer.documents import MAX_DEPTH, Map, line_of
 from analyzer.errors import CallpathError
 
-_FIELD_STEP = re.compile(r"\[([^\[\]]*)\]|([^.\[\]]+)")
 _PATCHES_IN = (
     None,
     "FromCompositeFieldPath",
@@ -73,18 +72,15 @@ def _manifest(document: Document) -> Any:
 
 def _composed(document: Document) -> Iterator[Any]:
     """Each resource's base, with the patches that write to it."""
-    spec = child(document.value, "spec")
     count = 0
-    for step in (spec, *(child(each, "input") for each in listed(spec, "pipeline"))):
-        sets = {str(child(each, "name")): listed(each, "patches") for each in listed(step, "patchSets")}
-        for resource in listed(step, "resources"):
+    for stage in stages(child(document.value, "spec")):
+        sets = patch_sets(stage)
+        for resource in listed(stage, "resources"):
             base = child(resource, "base")
-            for outer in listed(resource, "patches"):
-                for patch in sets.get(str(child(outer, "patchSetName")), [outer]):
-                    _check_count(count := count + 1, document)
-                    if child(patch, "type") in _PATCHES_IN:
-                        path = child(patch, "toFieldPath") or child(patch, "fromFieldPath")
-                        base = _patched(base, path, patch, document)
+            for patch in patches_of(resource, sets):
+                _check_count(count := count + 1, document)
+                if child(patch, "type") in _PATCHES_IN:
+                    base = _patched(base, child(patch, "toFieldPath") or child(patch, "fromFieldPath"), patch, document)
             yield base
 
 
@@ -96,7 +92,7 @@ def _check_count(count: int, document: Document) -> None:
 def _patched(base: object, field_path: object, patch: object, document: Document) -> Any:
     """A patched field counts as set, though its value is not known."""
     path: Path = ()
-    steps = _FIELD_STEP.findall(field_path) if isinstance(field_path, str) else []
+    steps = field_steps(field_path) if isinstance(field_path, str) else []
     for bracketed, plain in steps[:MAX_DEPTH]:
         is_index = bracketed.isascii() and bracketed.isdigit()
         if bracketed == "*" or (is_index and (len(bracketed) > 9 or index_total((*path, int(bracketed))) > MAX_INDEX)):

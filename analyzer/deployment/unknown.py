@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from analyzer.documents import Map, line_of
 from analyzer.manifest.go_values import printed
 
 # Private-use characters mark the holes in a partly known string, so that it can be joined and split like any other.
@@ -22,7 +23,11 @@ _CONTROL = re.compile(r"\{%|%\{|\{\{-?\s*+(?:if|with|range)\b|\$\{[^${}]*+\$\{")
 
 
 class Unknown(Struct, frozen=True):
-    """A value of any type that is not known, or a string of which only parts are."""
+    """A value of any type that is not known, or a string of which only parts are.
+
+    A gate asks only whether a value may be empty or may equal some text, so this holds a pattern. Policies must tell
+    whether two unknowns are the same thing, so `partial.Unknown` holds a name instead.
+    """
 
     why: str
     pattern: str = ANY_TEXT
@@ -42,11 +47,13 @@ class Unknown(Struct, frozen=True):
 Text = str | Unknown
 
 
-class OpenMap(dict[str, Any]):
-    """A map that may hold more keys than are listed."""
+class OpenMap(Map):
+    """A map that may hold more keys than are listed. From a file, its `lines` hold the unknown keys as written too."""
 
     def __init__(self, known: dict[str, Any], rest: Unknown) -> None:
-        super().__init__(known)
+        super().__init__(line_of(known, default=0))
+        self.update(known)
+        self.lines = known.lines if isinstance(known, Map) else {}
         self.rest = rest
 
 

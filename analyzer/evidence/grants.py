@@ -19,7 +19,6 @@ class Rescoping(NamedTuple):
 
     grant: Grant
     new_resources: tuple[str, ...]
-    new_conditions: bool
 
 
 def grants(manifest: Manifest) -> list[Grant]:
@@ -53,7 +52,7 @@ def rescopings(old: Manifest, new: Manifest) -> Iterator[Rescoping]:
                     resources[resource] = True
                 conditions |= bool(covering) and all(each.conditions != now.conditions for each in covering)
         if resources or conditions:
-            yield Rescoping(grant, tuple(resources), conditions)
+            yield Rescoping(grant, tuple(resources))
 
 
 def _names(statement: PublishedStatement, action: str) -> bool:

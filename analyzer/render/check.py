@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from analyzer.deployment.needs import Switch
 from analyzer.iam.findings import SEVERITIES, Finding, Review, Size
 from analyzer.manifest.location import Location
 from analyzer.manifest.model import SCHEMA_VERSION, Manifest
-from analyzer.render.needs import _failure, _labelled, _wrapped
+from analyzer.render.columns import labelled, wrapped
+from analyzer.render.needs import failure
 from analyzer.render.style import Style
 from analyzer.render.templates import render_template
 
@@ -53,7 +53,7 @@ def symptom(finding: Finding) -> str | None:
     if not finding.use or finding.kind in ("broad", "unused"):
         return None
     fatal = " (fatal)" if finding.use.on_denied.effect == "crash" else ""
-    return _failure(Switch("", (), (finding.use,))) + fatal
+    return failure(finding.use) + fatal
 
 
 def message(finding: Finding) -> str:
@@ -75,8 +75,8 @@ def check_json(manifest: Manifest, review: Review) -> str:
         "source": manifest.source,
         "chosen": review.chosen,
         "granted": review.granted,
-        "findings": [_finding_json(finding) for finding in review.findings],
-        "accepted": [{**_finding_json(finding), "reason": finding.accepted} for finding in review.accepted],
+        "findings": [finding_json(finding) for finding in review.findings],
+        "accepted": [{**finding_json(finding), "reason": finding.accepted} for finding in review.accepted],
         "sizes": review.sizes,
         "notes": review.notes,
         "gaps": manifest.gaps,
@@ -84,7 +84,7 @@ def check_json(manifest: Manifest, review: Review) -> str:
     return json.dumps(msgspec.to_builtins(result), indent=2) + "\n"
 
 
-def _finding_json(finding: Finding) -> dict[str, object]:
+def finding_json(finding: Finding) -> dict[str, object]:
     return {
         "kind": finding.kind,
         "severity": finding.severity,
@@ -109,17 +109,15 @@ def check_markdown(manifest: Manifest, review: Review) -> str:
 
 
 def check_text(manifest: Manifest, review: Review, style: Style) -> str:
-    lines = _wrapped("", 0, review.chosen)
+    lines = wrapped("", 0, review.chosen)
     for entry in entries((*review.findings, *review.accepted)):
         finding = entry.first
         looks = ("dim",) if finding.accepted else _LOOKS[finding.severity]
         label = style(f"{'accepted' if finding.accepted else finding.severity}[{finding.kind}]", *looks)
         lines += ["", f"{label} {style(entry.where, 'bold')}".rstrip()]
-        lines += _wrapped(
-            "  ", 2, f"{', '.join(entry.actions)}{':' * (len(entry.actions) > 1)} {entry.summary}".strip()
-        )
-        lines += _labelled(list(_details(entry)), "    ", style)
-    lines += ["", style("Notes", "bold"), *(line for note in _notes(review) for line in _wrapped("  - ", 4, note))]
+        lines += wrapped("  ", 2, f"{', '.join(entry.actions)}{':' * (len(entry.actions) > 1)} {entry.summary}".strip())
+        lines += labelled(list(_details(entry)), "    ", style)
+    lines += ["", style("Notes", "bold"), *(line for note in _notes(review) for line in wrapped("  - ", 4, note))]
     return "\n".join([*lines, "", style(_title(manifest, review), "bold")]) + "\n"
 
 

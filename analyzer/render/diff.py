@@ -345,7 +345,7 @@ class _Story:
             [statement_name(grant), " now names ", *codes(resources), ", ", *conditions_of(grant)]
             if resources
             else grant_line(grant)
-            for grant, resources, _ in self.rescopings
+            for grant, resources in self.rescopings
         ]
         if lines:
             yield Fold(

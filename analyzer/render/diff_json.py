@@ -4,7 +4,7 @@ from analyzer.evidence.upgrade import Upgrade
 from analyzer.manifest.compare import Change
 from analyzer.manifest.model import SCHEMA_VERSION
 from analyzer.manifest.store import dump_json
-from analyzer.render.findings import finding_json
+from analyzer.render.check import finding_json
 
 
 def diff_json(upgrade: Upgrade) -> str:

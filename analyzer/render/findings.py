@@ -4,16 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from analyzer.evidence.upgrade import Side
 from analyzer.iam.findings import Finding
-from analyzer.render.check import _finding_json as finding_json
 from analyzer.render.check import entries
 from analyzer.render.document import Fact, Line, Span, code, codes, strong
-from analyzer.render.needs import _inputs
-
-__all__ = ["configuration_facts", "finding_json", "finding_lines", "policy_facts"]
+from analyzer.render.needs import input_lines
 
 
 def configuration_facts(side: Side) -> Iterator[Fact]:
-    yield from (Fact(label[0].upper() + label[1:], [text]) for label, text in _inputs(side.deployment))
+    yield from (Fact(label[0].upper() + label[1:], [text]) for label, text in input_lines(side.deployment))
     if side.review:
         yield Fact("Policy", [side.review.chosen])
 

@@ -1,20 +1,19 @@
 """`callpath needs` as text, Markdown and JSON."""
 
 import json
-import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from analyzer.deployment.model import Deployment
-from analyzer.deployment.needs import Need, Switch
+from analyzer.deployment.needs import Need
 from analyzer.manifest.model import SCHEMA_VERSION, STARTUP, Manifest, Use
 from analyzer.manifest.wording import gate_text, subject_text
-from analyzer.render.style import Style, harmless
+from analyzer.render.columns import labelled, wrapped
+from analyzer.render.style import Style
 from analyzer.render.templates import render_template
 
-WIDTH = 120
 _NAMES_SHOWN = 6
 _EFFECT_LOOKS = {"crash": ("red", "bold"), "not-ready": ("red",), "retries": ("yellow",), "stops": ("magenta",)}
 
@@ -78,7 +77,7 @@ def needs_markdown(deployment: Deployment, found: Mapping[str, Need]) -> str:
         view=view,
         deployment=deployment,
         manifest=deployment.manifest,
-        failure=_failure,
+        failure=failure,
         gate_text=gate_text,
     )
 
@@ -86,7 +85,7 @@ def needs_markdown(deployment: Deployment, found: Mapping[str, Need]) -> str:
 def needs_text(deployment: Deployment, found: Mapping[str, Need], style: Style) -> str:
     manifest = deployment.manifest
     view = _view(deployment, found)
-    lines = [style(view.title, "bold"), *_labelled(view.inputs, "  ", style)]
+    lines = [style(view.title, "bold"), *labelled(view.inputs, "  ", style)]
     width = max((len(row.action) for row in (*view.required, *view.depends)), default=0)
     for heading, column, rows in (("Required", "BECAUSE", view.required), ("Depends", "ON", view.depends)):
         if rows:
@@ -94,11 +93,11 @@ def needs_text(deployment: Deployment, found: Mapping[str, Need], style: Style) 
     if view.latent:
         lines += ["", style(f"Latent ({len(view.latent)})", "bold")]
         for need in view.latent:
-            lines += [f"  {style(need.action, 'cyan')}", *_labelled(list(_latent(need, manifest)), "    ", style)]
+            lines += [f"  {style(need.action, 'cyan')}", *labelled(list(_latent(need, manifest)), "    ", style)]
     gaps = [f"{gap.at}: {gap.reason}" for gap in manifest.gaps]
     for heading, items in (("Notes", manifest.notes), ("Gaps: these could hide calls, even of latent actions", gaps)):
         if items:
-            lines += ["", style(heading, "bold"), *(line for item in items for line in _wrapped("  - ", 4, item))]
+            lines += ["", style(heading, "bold"), *(line for item in items for line in wrapped("  - ", 4, item))]
     return "\n".join(lines) + "\n"
 
 
@@ -115,10 +114,10 @@ def _view(deployment: Deployment, found: Mapping[str, Need]) -> View:
     counts = f"{len(rows['required'])} required, {len(rows['depends'])} depending on what was not given"
     counts = counts if rows["depends"] else counts.partition(",")[0]
     title = f"{program}: {counts}, {len(latent)} latent"
-    return View(title, list(_inputs(deployment)), rows["required"], rows["depends"], latent)
+    return View(title, list(input_lines(deployment)), rows["required"], rows["depends"], latent)
 
 
-def _inputs(deployment: Deployment) -> Iterator[tuple[str, str]]:
+def input_lines(deployment: Deployment) -> Iterator[tuple[str, str]]:
     sources = "; ".join(dict.fromkeys(process.source for process in deployment.processes))
     yield "settings", sources or "not given (use -c, --set, --flag or --defaults)"
     for name, kind in sorted(deployment.manifest.kinds.items()):
@@ -153,15 +152,15 @@ def _latent(need: Need, manifest: Manifest) -> Iterator[tuple[str, str]]:
         if switch.provided:
             yield "while", gate_text([switch.provided], manifest.settings)
         if switch.uses:
-            yield "if denied", f"{_failure(switch)} ({switch.uses[0].on_denied.at})"
+            yield "if denied", f"{failure(switch.uses[0])} ({switch.uses[0].on_denied.at})"
     if not need.switches:
         yield "needed", "never, in this version"
     for assumption in need.verdict.assumptions:
         yield "assuming", assumption.reason
 
 
-def _failure(switch: Switch) -> str:
-    use = switch.uses[0]
+def failure(use: Use) -> str:
+    """What the operator sees when this call is denied."""
     denial = use.on_denied
     root = "start-up" if use.root == STARTUP else use.root.rpartition("/")[2]
     symptoms = {
@@ -180,17 +179,4 @@ def _table(rows: Sequence[Row], column: str, width: int, style: Style) -> Iterat
     for row in rows:
         effect = row.worst.on_denied.effect if row.worst else "unknown"
         start = f"  {style(f'{row.action:{width}}', 'cyan')}  {style(f'{effect:9}', *_EFFECT_LOOKS.get(effect, ()))}  "
-        yield from _wrapped(start, width + 15, row.why)
-
-
-def _labelled(pairs: Sequence[tuple[str, str]], margin: str, style: Style) -> Iterator[str]:
-    width = max((len(label) for label, _ in pairs), default=0)
-    for label, text in pairs:
-        yield from _wrapped(f"{margin}{style(f'{label:{width}}', 'dim')}  ", len(margin) + width + 2, text)
-
-
-def _wrapped(start: str, column: int, text: str) -> list[str]:
-    """`text` after `start`, which ends at `column`, with further lines beginning there too."""
-    room = max(WIDTH - column, 40)
-    first, *rest = textwrap.wrap(harmless(text), room, break_long_words=False, break_on_hyphens=False) or [""]
-    return [start + first, *(" " * column + line for line in rest)]
+        yield from wrapped(start, width + 15, row.why)

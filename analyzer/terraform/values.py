@@ -9,7 +9,7 @@ from analyzer.errors import CallpathError
 from analyzer.manifest.location import Location
 from analyzer.partial import PLACEHOLDER, Either, Entry, Placeholders, Some, Unknown, Value, entries, is_known
 
-MAX_STEPS = 1_000_000
+MAX_STEPS = 250_000
 MAX_VALUE_SIZE = 4_000_000
 """In characters, with every repeat counted."""
 _ELEMENT_SIZE = 16

@@ -1,6 +1,7 @@
 import itertools
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -150,3 +151,13 @@ def test_a_verdict_holds_however_the_unknowns_are_filled_in(deploy):
             for world in worlds
         }
         assert truths == {verdict.holds} or (verdict.holds is None and "${X}" in given.values())
+
+
+def test_filling_an_empty_list_is_one_switch(callpath, tmp_path):
+    node_class = tmp_path / "class.yaml"
+    node_class.write_text("apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nspec: {role: r}")
+    stored = Path(__file__).parents[2] / "examples/manifests/karpenter-v1.14.1.json"
+    actions = callpath("needs", stored, "--defaults", "-c", node_class, "--format", "json").json["actions"]
+    (switch,) = actions["ec2:DescribeCapacityReservations"]["switched_on_by"]
+    assert switch["text"] == "EC2NodeClass.spec.capacityReservationSelectorTerms is set"
+    assert [use["on_denied"]["effect"] for use in switch["uses"]] == ["not-ready", "retries"]

@@ -111,3 +111,11 @@ def test_unordered_values_files_each_count(deploy):
 def test_values_need_a_chart(deploy, widget, text, sets):
     with pytest.raises(CallpathError, match="no Helm chart is known"):
         deploy(text, sets=sets, manifest=replace(widget, chart=None))
+
+
+def test_a_key_with_a_placeholder_is_reported_and_keeps_its_siblings_lines(deploy):
+    deployment = deploy("settings:\n  workers: 3\n  <b>x</b>: 1\n  queueName: q\n")
+    placeholder, sibling = warnings_of(deployment)
+    assert placeholder.startswith("1.yaml:3: settings.<b>x</b> is not read") and "unless a placeholder" in placeholder
+    assert sibling.startswith("1.yaml:4: settings.queueName is not read")
+    assert value_of(deployment, "queue") == "?"

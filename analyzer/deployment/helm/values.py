@@ -40,7 +40,8 @@ def _leaves(value: object, path: tuple[str, ...], at: Origin) -> Iterator[tuple[
     if not isinstance(value, dict):
         yield path, at
         return
-    for key, inner in value.items():
+    unknown_keys = dict.fromkeys(value.lines) if isinstance(value, OpenMap) else {}
+    for key, inner in (unknown_keys | value).items():
         yield from _leaves(inner, (*path, key), Origin(at.file, line_of(value, key, 0) or at.line))
 
 

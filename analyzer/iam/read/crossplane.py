@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from analyzer.compositions import field_steps, patch_sets, patches_of, stages
 from analyzer.errors import CallpathError
 from analyzer.iam.policy import Kind
 from analyzer.iam.read.candidates import Candidate, Findings
@@ -27,7 +28,6 @@ from analyzer.partial import (
 )
 
 _VERB = re.compile(r"%(?:\[(\d{1,3})\])?([a-z%])")
-_PATH_STEP = re.compile(r"\[([^\[\]]*+)\]|([^.\[\]]++)")
 _KINDS: dict[str, Kind] = {"Policy": "managed", "RolePolicy": "inline-role", "Role": "inline-role"}
 MAX_PATCHED = 5_000_000
 """The characters of all the patches of one Composition, each counted as often as it is applied."""
@@ -115,10 +115,8 @@ def _unpack(document: Value, at: Location, findings: Findings) -> Iterator[_Reso
             yield _Resource(str(section(document, "metadata").get("name") or document["kind"]), document, at)
         return
     applied = 0
-    for inputs in (spec, *(section(step, "input") for step in mappings(spec.get("pipeline")))):
-        patch_sets = {
-            str(each.get("name")): mappings(each.get("patches")) for each in mappings(inputs.get("patchSets"))
-        }
+    for inputs in stages(spec):
+        sets = patch_sets(inputs)
         if inputs is not spec and "resources" not in inputs:
             sentences = findings.skipped if "Statement" in str(inputs) else findings.unread
             sentences.append(
@@ -127,13 +125,11 @@ def _unpack(document: Value, at: Location, findings: Findings) -> Iterator[_Reso
             )
         for number, resource in enumerate(mappings(inputs.get("resources"))):
             manifest = section(resource, "base")
-            for listed in mappings(resource.get("patches")):
-                is_set = listed.get("type") == "PatchSet"
-                for patch in patch_sets.get(str(listed.get("patchSetName")), []) if is_set else [listed]:
-                    applied += len(str(patch))
-                    if applied > MAX_PATCHED:
-                        raise CallpathError(f"{at}: patches expand past the limit of {MAX_PATCHED:,} characters")
-                    manifest = _patched(manifest, patch, findings.placeholders, place_of(patch, at))
+            for patch in patches_of(resource, sets):
+                applied += len(str(patch))
+                if applied > MAX_PATCHED:
+                    raise CallpathError(f"{at}: patches expand past the limit of {MAX_PATCHED:,} characters")
+                manifest = _patched(manifest, patch, findings.placeholders, place_of(patch, at))
             yield _Resource(str(resource.get("name") or f"resources[{number}]"), manifest, place_of(resource, at))
 
 
@@ -154,7 +150,7 @@ def _patched(manifest: Value, patch: dict[str, Value], placeholders: Placeholder
     for transform in mappings(patch.get("transforms")):
         value = value and _transformed(value, transform, at)
     value = value or placeholders.of(Unknown(f"the patch at {at}", at))
-    path = _PATH_STEP.findall(str(patch.get("toFieldPath") or patch.get("fromFieldPath")))
+    path = field_steps(str(patch.get("toFieldPath") or patch.get("fromFieldPath")))
     return (
         _with(manifest, [bracketed or plain for bracketed, plain in path[:_MOST_STEPS]], value, at)
         if path

@@ -1,7 +1,9 @@
 """Tell a path's format from its content, and collect its policies."""
 
+import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from analyzer.documents import parse_documents, parse_json, read_text
@@ -10,7 +12,7 @@ from analyzer.iam.read.candidates import Candidate, Findings
 from analyzer.iam.read.cloudformation import is_template, read_template
 from analyzer.iam.read.crossplane import is_resource, read_resources
 from analyzer.iam.read.embedded import Context, fill_blanks, find_policies
-from analyzer.iam.read.statements import decode
+from analyzer.iam.read.statements import MAX_STATEMENTS, check_statement_count, decode
 from analyzer.manifest.location import Location
 from analyzer.partial import Entry, Placed, Unknown, Value, from_document, mappings, placed
 
@@ -43,6 +45,7 @@ def read_file(text: str, file: str, findings: Findings, *, spell_arns: bool = Tr
     at = Location(file, 1, None)
     if not text.strip():
         raise CallpathError(f"{file} is empty")
+    _refuse_huge_json(text, at)
     documents = _parse(text, at, findings)
     for document in documents:
         if isinstance(document, dict) and isinstance(document := document.get("TemplateBody", document), Placed):
@@ -68,6 +71,18 @@ def read_file(text: str, file: str, findings: Findings, *, spell_arns: bool = Tr
         elif not is_resource(document):
             find_policies(document, Context(file, at), findings)
     read_resources(list(filter(is_resource, documents)), at, findings)
+
+
+def _refuse_huge_json(text: str, at: Location) -> None:
+    """Counts statements first, since finding the line of every value takes thirty times as long."""
+
+    def check(fields: dict[str, Value]) -> None:
+        if isinstance(statements := fields.get("Statement"), list):
+            check_statement_count(len(statements), at)
+
+    if text.count('"Effect"') > MAX_STATEMENTS:
+        with suppress(ValueError, RecursionError):  # The real parse reports these.
+            json.loads(text, object_hook=check)
 
 
 def _parse(text: str, at: Location, findings: Findings) -> list[Value]:

@@ -177,7 +177,7 @@ def _conditions(statement: Block, run: Run) -> Value:
             tests.setdefault(operator, {}).setdefault(key, []).append(_listed(block.get("values")))
     merged = {
         operator: placed_map(
-            {key: _strings(values, places[operator], run, distinct=False) or [] for key, values in keys.items()},
+            {key: _condition_values(values, places[operator], run) for key, values in keys.items()},
             places[operator],
         )
         for operator, keys in tests.items()
@@ -190,6 +190,11 @@ def _conditions(statement: Block, run: Run) -> Value:
 def _listed(value: Value) -> Value:
     """An unknown argument is a whole list, where an unknown in a list is one member."""
     return Some(value.name, [], value) if type(value) is Unknown else value
+
+
+def _condition_values(values: Value, at: Location, run: Run) -> Value:
+    found = _strings(values, at, run, distinct=False)
+    return [] if found is None else found
 
 
 def _strings(value: Value, at: Location, run: Run, distinct: bool = True) -> Value:

@@ -147,6 +147,11 @@ def unknown_statement(cause: Unknown, at: Location, *, grants_only: bool = False
     )
 
 
+def check_statement_count(count: int, at: Location) -> None:
+    if count > MAX_STATEMENTS:
+        raise CallpathError(f"{at}: the policy has more than the limit of {MAX_STATEMENTS:,} statements")
+
+
 def read_document(
     value: Value, name: str, at: Location, kind: Kind, placeholders: Placeholders, only_if: Unknown | None = None
 ) -> Document | None:
@@ -156,8 +161,7 @@ def read_document(
     names_principal = (isinstance(e.value, dict) and {"Principal", "NotPrincipal"} & e.value.keys() for e in found)
     if data is None or any(names_principal):
         return None
-    if len(found) > MAX_STATEMENTS:
-        raise CallpathError(f"{at}: the policy has more than the limit of {MAX_STATEMENTS:,} statements")
+    check_statement_count(len(found), at)
     reader = _Reader(placeholders)
     statements = tuple(each for entry in found for each in reader.statements(entry.value, at, only_if or entry.only_if))
     rendered = placeholders.pieces(

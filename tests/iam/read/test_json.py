@@ -171,3 +171,10 @@ def test_a_link_out_of_a_directory_is_not_followed(read):
     policies = read({}, path="tree")
     assert policies.granted == ["ec2:A", "ec2:B"]
     assert "link.json leads outside" in policies.chosen
+
+
+def test_too_many_statements_are_refused_before_their_lines_are_found(read, monkeypatch):
+    monkeypatch.delattr("analyzer.iam.read.files.parse_json")
+    text = json.dumps({"Document": {"Statement": [{"Effect": "Allow"}] * 10_001}})
+    with pytest.raises(CallpathError, match="limit of 10,000 statements"):
+        read({"p.json": text})

@@ -269,3 +269,11 @@ def test_state_joins_a_roles_policies_once_each(read):
             "aws_iam_role_policy.i",
             "aws_iam_policy.p",
         ]
+
+
+@pytest.mark.parametrize(("value", "expected"), [("var.name", (Unknown("var.name"),)), ('""', ())])
+def test_a_lone_empty_condition_value_is_kept(read, value, expected):
+    condition = f'condition {{\n test = "StringEquals"\n variable = "k"\n values = [{value}]\n}}'
+    source = 'variable "name" { default = "" }\n' + document("d", statement("a:b", condition))
+    (found,) = read({"main.tf": source}).statements[0].conditions
+    assert found.values.items == (expected,)
