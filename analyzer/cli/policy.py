@@ -23,8 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     manifests = [load_manifest(args, version) for version in args.versions]
-    # In a rollout, one version may predate a flag that another has.
-    deployments = [config_of(args).deployment(manifest, strict=len(manifests) == 1) for manifest in manifests]
+    deployments = config_of(args).rollout(manifests)
     for warning in dict.fromkeys(str(each) for deployment in deployments for each in deployment.warnings):
         tell("warning", warning)
     draft = least_policy(deployments, Place.of(args.region, args.account), dict(args.var))

@@ -41,6 +41,19 @@ class Config(_Options, frozen=True):
             manifest, self.files, self.set, self.flags, defaults=self.defaults, variables=self.variables, strict=strict
         )
 
+    def rollout(self, manifests: Sequence[Manifest]) -> list[Deployment]:
+        """One deployment for each version. Some may predate a flag, but one that all lack is an error."""
+        for flag in self.flags:
+            errors = []
+            for manifest in manifests:
+                try:
+                    Config(flags=[flag]).deployment(manifest)
+                except CallpathError as error:
+                    errors.append(error)
+            if len(errors) == len(manifests):
+                raise errors[-1]
+        return [self.deployment(manifest, strict=False) for manifest in manifests]
+
 
 class Policy(_Options, frozen=True):
     """One role's policies, and the boundaries and service control policies over it."""

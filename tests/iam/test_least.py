@@ -107,3 +107,10 @@ def test_the_formats_own_tools_accept_it(callpath, given, program, monkeypatch, 
     command = [program(*names), *options, f"a-{FILES[form]}", f"b-{FILES[form]}"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(("flag", "status"), [("enable-zonal-shift=true", 0), ("enable-zonal-shfit=true", 2)])
+def test_a_rollout_takes_a_flag_that_some_version_has(callpath, flag, status):
+    stored = sorted((Path(__file__).parents[2] / "examples/manifests").glob("*.json"))
+    result = callpath("policy", *stored, "--flag", flag)
+    assert (result.status, "arc-zonal-shift:GetManagedResource" in result.out) == (status, status == 0)

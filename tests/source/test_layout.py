@@ -43,20 +43,20 @@ def test_listing_and_hashes(opened, tmp_path):
 def test_links_are_followed_only_inside_the_tree(opened, tmp_path):
     outside = write(tmp_path / "outside", {"secret.go": "package p"})
     links = {
-        "p/inside.go": Path("../shared/real.go"),
+        "p/inside.go": Path("../common/real.go"),
         "p/up.go": Path("../../outside/secret.go"),
         "p/absolute.go": outside / "secret.go",
         "p/loop.go": Path("loop.go"),
-        "alias": Path("shared"),
+        "alias": Path("common"),
         "escape": Path("../outside"),
-        "shared/parent": Path(".."),
+        "common/parent": Path(".."),
     }
-    workspace = opened(program("A") | {"shared/real.go": "package p // real"} | links)
+    workspace = opened(program("A") | {"common/real.go": "package p // real"} | links)
     assert text_of(workspace, "example.com/app/p") == text_of(workspace, "example.com/app/alias") == "package p // real"
-    assert workspace.tree.location("p/inside.go", 1).file == "shared/real.go"
+    assert workspace.tree.location("p/inside.go", 1).file == "common/real.go"
     assert workspace.locate("example.com/app/escape") is None
     assert [gap.at.file for gap in workspace.gaps] == ["p/absolute.go", "p/loop.go", "p/up.go", "go.mod"]
-    assert workspace.tree.walk("") == ["go.mod", "main.go", "p/inside.go", "shared/real.go"]
+    assert workspace.tree.walk("") == ["go.mod", "main.go", "p/inside.go", "common/real.go"]
     for path in ("p/up.go", "escape/secret.go", "../outside/secret.go", "shared/parent/../outside/secret.go"):
         with pytest.raises(CallpathError):
             workspace.tree.read(path)
