@@ -56,8 +56,8 @@ def test_links_are_followed_only_inside_the_tree(opened, tmp_path):
     assert workspace.tree.location("p/inside.go", 1).file == "common/real.go"
     assert workspace.locate("example.com/app/escape") is None
     assert [gap.at.file for gap in workspace.gaps] == ["p/absolute.go", "p/loop.go", "p/up.go", "go.mod"]
-    assert workspace.tree.walk("") == ["go.mod", "main.go", "p/inside.go", "common/real.go"]
-    for path in ("p/up.go", "escape/secret.go", "../outside/secret.go", "shared/parent/../outside/secret.go"):
+    assert workspace.tree.walk("") == ["common/real.go", "go.mod", "main.go", "p/inside.go"]
+    for path in ("p/up.go", "escape/secret.go", "../outside/secret.go", "common/parent/../outside/secret.go"):
         with pytest.raises(CallpathError):
             workspace.tree.read(path)
     assert workspace.locate("example.com/app/../outside") is None
