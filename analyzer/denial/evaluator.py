@@ -38,6 +38,11 @@ from analyzer.manifest.location import Location
 _LOGIC = Logic()
 DENIED, GRANTED = (_LOGIC.literal(Atom(Subject("denied")), negated, None) for negated in (False, True))
 _MAX_NESTING = 3
+_ERROR_TEXT = (
+    "operation error: https response error StatusCode: 403, api error {code}: You are not authorized to perform this "
+    "operation. User: arn:aws:sts:: is not authorized to perform: because no identity-based policy allows the action; "
+    "status code: 403"
+)
 _LOADS = (ir.Cell, ir.Select, ir.Name, ir.Deref, ir.Index, ir.Element, ir.Receive, ir.Key)
 
 
@@ -81,6 +86,7 @@ class DenialEvaluator(Helpers):
         self.read_taints: set[Place | Instance] = set()
         self.wrappers: set[Type | Global] = set()
         """The program's own error types that the error has been put into, and the sentinels that it now matches."""
+        self.is_terminal = False
         self._focus: ir.Term | None = None
 
     def focused(self, instance: Instance, effect: Effect, results: tuple[Value, ...]) -> Frame:
@@ -142,7 +148,7 @@ class DenialEvaluator(Helpers):
 
     def value(self, frame: Frame, term: ir.Term) -> Value:
         if self.taints and term not in frame.values and not frame.is_open and (stored := self._tainted(frame, term)):
-            frame.values[term] = self.union([*stored, {UNKNOWN: GRANTED}])
+            frame.values[term] = self.union([*stored, {} if all(map(_is_flag, stored)) else {UNKNOWN: GRANTED}])
         return super().value(frame, term)
 
     def _tainted(self, frame: Frame, term: ir.Term) -> list[Value]:
@@ -186,19 +192,12 @@ class DenialEvaluator(Helpers):
         for one, other in ((left, right), (right, left)):
             if symbol == "==" and type(one) is Hollow and other is None:
                 return NO
-            if (
-                symbol == "=="
-                and type(other) is Named
-                and (type(one) is Failure or type(one) is Named or one == self.code)
-            ):
-                is_denial = one == self.code and ("AccessDenied" in other.name or "Unauthorized" in other.name)
-                return (
-                    YES
-                    if one == other or is_denial
-                    else NO
-                    if sdk.is_sdk(other.package) or type(one) is Failure
-                    else MAYBE
-                )
+            if symbol != "==" or type(other) is not Named:
+                continue
+            if one == other or (one == self.code and ("AccessDenied" in other.name or "Unauthorized" in other.name)):
+                return YES
+            if type(one) is Failure or (sdk.is_sdk(other.package) and (type(one) is Named or one == self.code)):
+                return NO
         return super()._compare(symbol, left, right, at)
 
     def has_type(self, each: Hashable, wanted: Type) -> Truth:
@@ -280,6 +279,7 @@ class DenialEvaluator(Helpers):
         if not any(map(self.carries, given)) or model.logs:
             return super().library_result(frame, call, called, index)
         self.note_sentinels(frame.instance, call.arguments)
+        self.is_terminal |= model.signal == "terminal"
         is_certain = any(not after_denial(value.get(None, FALSE)) and Failure(self.code) in value for value in given)
         return {Failure(self.code): DENIED, SOMETHING: GRANTED} if model.computes else self.error(is_certain)
 
@@ -291,7 +291,7 @@ class DenialEvaluator(Helpers):
         """An error's text holds its code, and says that the caller is not authorized."""
         text, part = (self.value(frame, term) for term in (call.arguments[0], call.arguments[-1]))
         if len(call.arguments) == 2 and Failure(self.code) in text and all(type(each) is str for each in part):
-            said = f"{self.code}: is not authorized to perform; StatusCode: 403"
+            said = _ERROR_TEXT.format(code=self.code)
             return self.boolean(self.test(part, lambda each: (DENIED, GRANTED) if each in said else NO))
         return super().compute_contains(frame, call, index)
 
@@ -327,13 +327,9 @@ class DenialEvaluator(Helpers):
         if type(call.callee) is ir.Index:
             key = call.callee.key
             written = instance.file.meaning(key.base if type(key) is ir.Deref else key)
-            return (
-                self.flow.program.foreign_type(written)
-                if type(written) is Foreign
-                else written
-                if isinstance(written, Type)
-                else None
-            )
+            if type(written) is Foreign:
+                return self.flow.program.foreign_type(written)
+            return written if isinstance(written, Type) else None
         target = call.arguments[-1]
         while isinstance(target, ir.Address | ir.Cell):
             target = target.base if type(target) is ir.Address else target.initial  # type: ignore[union-attr]
@@ -343,6 +339,10 @@ class DenialEvaluator(Helpers):
         """Whether the denial, and nothing else, leaves the value nil."""
         after = [each for each, when in value.items() if after_denial(when)]
         return bool(after) and all(each is None for each in after) and any(each not in (None, ZERO) for each in value)
+
+
+def _is_flag(value: Value) -> bool:
+    return all(type(each) is bool for each in value)
 
 
 _CLIENT_FAULT = Named("github.com/aws/smithy-go", "FaultClient")

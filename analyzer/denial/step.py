@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import starmap
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from analyzer.gates.values import ANYTHING, SOMETHING, UNKNOWN, Collection, Fram
 from analyzer.golang import ir
 from analyzer.golang.program import Builtin, Global
 from analyzer.golang.types import Type
-from analyzer.graph.model import CONTENT, Invocation, LibraryCall, Place
+from analyzer.graph.model import CONTENT, Instance, Invocation, LibraryCall, Place
 from analyzer.manifest.location import Location
 
 _MAX_HELPER_DEPTH = 3
@@ -37,6 +37,7 @@ class Signal(NamedTuple):
     results: tuple[Value, ...]
     taints: Taints
     wrappers: frozenset[Type | Global] = frozenset()
+    is_terminal: bool = False
     unread: bool = False
     """It has been stored, and nothing has looked there yet."""
 
@@ -73,7 +74,7 @@ class Stepper:
     def step(self, origin: Invocation, signal: Signal) -> Step:
         evaluator, instance, effect = self._evaluator, origin.instance, origin.effect
         evaluator.code, evaluator.taints, evaluator.wrappers = signal.code, signal.taints, set(signal.wrappers)
-        evaluator.read_taints = set()
+        evaluator.read_taints, evaluator.is_terminal = set(), signal.is_terminal
         order = getattr(effect, "order", 0)
         frame = evaluator.focused(instance, effect, signal.results)
         if stored := self._stored(frame, order):
@@ -84,10 +85,12 @@ class Stepper:
         self._scan(frame, step, order, False)
         if signal.results:
             self._find_dereference(frame, [effect], step)
-        unread = (signal.unread or bool(stored)) and not evaluator.read_taints
+        unread = (signal.unread or any(map(evaluator.carries, stored.values()))) and not evaluator.read_taints
         taints = evaluator.taints if not step.fails or unread or instance.parent else {}
         taints = {place: value for place, value in taints.items() if place not in instance.owned.values() or unread}
-        step.signal = Signal(signal.code, results, taints, frozenset(evaluator.wrappers), unread and bool(taints))
+        step.signal = Signal(
+            signal.code, results, taints, frozenset(evaluator.wrappers), evaluator.is_terminal, unread and bool(taints)
+        )
         return step
 
     def _stored(self, frame: Frame, order: int) -> Taints:
@@ -100,20 +103,39 @@ class Stepper:
             value = evaluator.value(frame, write.value)
             if only_after_denial(when) and SOMETHING in value:
                 value = evaluator.error()
-            if evaluator.carries(value):
-                places: list[Place] = []
-                if isinstance(write, ir.Send):
-                    self._flow.contents(self._flow.node(instance, write.channel), CONTENT, places.append)
-                else:
-                    self._flow.places(instance, write.target, places.append)
-                self._flow.solve()
-                found.update(dict.fromkeys(places, evaluator.under(DENIED, value)))
-        for call in (each for each in instance.body.calls if each.order > order and type(each.callee) is ir.Parameter):
-            if any(map(evaluator.carries, evaluator.given(frame, call))):  # It may be an iterator's yield.
-                yielded: list[Place] = []
-                self._flow.contents(self._flow.node(instance, call.callee), CONTENT, yielded.append)
-                found.update({place: {Failure(evaluator.code): DENIED} for place in yielded})
+            flag = constant(value) if only_after_denial(when) else None
+            if evaluator.carries(value) or type(flag) is bool:
+                kept: Value = (
+                    {flag: DENIED, not flag: GRANTED} if type(flag) is bool else evaluator.under(DENIED, value)
+                )
+                is_sent = isinstance(write, ir.Send)
+                found |= dict.fromkeys(
+                    self._places(instance, write.channel if isinstance(write, ir.Send) else write.target, is_sent), kept
+                )
+        for call in instance.body.calls:
+            invocation = instance.invocations.get(call)
+            appends = invocation and any(called.behaviour.signal == "appends-error" for called in invocation.libraries)
+            may_yield = type(call.callee) is ir.Parameter
+            if (
+                call.order > order
+                and (appends or may_yield)
+                and any(map(evaluator.carries, evaluator.given(frame, call)))
+            ):
+                target = ir.Deref(call.arguments[0], call.guard, call.line) if appends else call.callee
+                found |= {
+                    place: {Failure(evaluator.code): DENIED} for place in self._places(instance, target, may_yield)
+                }
         return found
+
+    def _places(self, instance: Instance, term: ir.Term, inside: bool) -> list[Place]:
+        """The places that a term stands for, or the content of the containers that it is."""
+        places: list[Place] = []
+        if inside:
+            self._flow.contents(self._flow.node(instance, term), CONTENT, places.append)
+        else:
+            self._flow.places(instance, term, places.append)
+        self._flow.solve()
+        return places
 
     def _results(self, frame: Frame, order: int, step: Step) -> tuple[Value, ...]:
         evaluator, instance = self._evaluator, frame.instance
@@ -173,10 +195,13 @@ class Stepper:
         if all(when is TRUE and not _is_emptied(each) for each, when in value.items()):
             return ANYTHING
         after: Value = {}
+        has_success = any(map(only_after_success, value.values()))
         for each, when in value.items():
             if after_denial(when):
                 is_empty = type(each) is Collection and (_is_emptied(each) or not each.items)
-                is_result = type(each) is Object and each.type.kind == "foreign" and only_after_denial(when)
+                is_result = (
+                    type(each) is Object and each.type.kind == "foreign" and (only_after_denial(when) or has_success)
+                )
                 is_plain = each is None or isinstance(each, bool | str | int) or type(each) is Hollow
                 after[Collection([]) if is_empty else each if is_plain or is_result else UNKNOWN] = DENIED
         return evaluator.union([after, {UNKNOWN: GRANTED}]) if set(after) != {UNKNOWN} else ANYTHING
@@ -191,20 +216,51 @@ class Stepper:
                 continue
             when = evaluator.reached(frame, call.guard)
             invocation = instance.invocations.get(call)
-            if invocation and (found := self._condition(frame, invocation, True)):
+            for found in (
+                self._confirmations(frame, invocation, 1 if only_after_success(when) else 0) if invocation else ()
+            ):
                 confirmed.update([found.condition] if after_denial(when) else [])
                 unconfirmed += [found] if only_after_success(when) else []
             if invocation and only_after_success(when) and frame.depth == 0:
                 step.skipped.append(invocation)
             if after_denial(when):
-                is_caused = only_after_denial(when) or (caused and call.guard is ir.TRUE)
+                is_caused = only_after_denial(when) or (caused and self._follows_from_call(frame, call))
                 given = evaluator.given(frame, call)
                 carrying = any(map(evaluator.carries, given))
+                if invocation and (unready := self._condition(frame, invocation, False)):
+                    is_driven = is_caused or any(self._turns_on_denial(frame, it.test) for it in ir.passed(call.guard))
+                    step.unready = step.unready or (unready if is_driven else None)
                 if is_caused or carrying or any(map(evaluator.depends, given)):
                     self._consider(frame, call, step, is_caused, carrying)
         for found in unconfirmed:
             if found.condition not in confirmed:
                 step.unready = step.unready or found._replace(at=step.at)
+
+    def _follows_from_call(self, frame: Frame, call: ir.Call) -> bool:
+        """Whether a helper that the denial causes goes on to this call. A getter's panic is only an assertion."""
+        is_panic = frame.instance.file.meaning(call.callee) == Builtin("panic")
+        if frame.depth == 1 and not (is_panic and frame.instance.body.result_types):
+            return True
+        outcomes = (
+            self._evaluator.truth(frame, it.test, it.line)[it.holds]
+            for it in ir.passed(call.guard)
+            if type(it.test) is not ir.Loop
+        )
+        return not any(map(after_denial, outcomes))
+
+    def _turns_on_denial(self, frame: Frame, test: ir.Term) -> bool:
+        if type(test) is ir.Binary and test.operator in ("&&", "||"):
+            return self._turns_on_denial(frame, test.left) or self._turns_on_denial(frame, test.right)
+        return type(test) is not ir.Loop and any(map(only_after_success, self._evaluator.truth(frame, test, 0)))
+
+    def _confirmations(self, frame: Frame, invocation: Invocation, depth: int) -> Iterator[Unready]:
+        """The conditions that a call sets to true, itself or through so many helpers."""
+        if found := self._condition(frame, invocation, True):
+            yield found
+        for edge in invocation.edges.values() if depth else ():
+            for entered, _ in self._evaluator.enter(frame, edge, frame.depth + 1) if not edge.library else ():
+                for inner in list(entered.instance.invocations.values()):
+                    yield from self._confirmations(entered, inner, depth - 1)
 
     def _consider(self, frame: Frame, call: ir.Call, step: Step, caused: bool, carrying: bool) -> None:
         instance = frame.instance
@@ -214,10 +270,9 @@ class Stepper:
         invocation = instance.invocations.get(call)
         if invocation is None:
             return
+        is_refuted = any(only_after_denial(value.get(False, FALSE)) for value in self._evaluator.given(frame, call))
         for called in invocation.libraries:
-            self._consider_library(called, at, step, caused, carrying)
-        if caused:
-            step.unready = step.unready or self._condition(frame, invocation, False)
+            self._consider_library(called, at, step, caused, carrying or (is_refuted and bool(called.behaviour.exits)))
         for edge in invocation.edges.values() if frame.depth < _MAX_HELPER_DEPTH else ():
             for entered, _ in self._evaluator.enter(frame, edge, frame.depth + 1) if not edge.library else ():
                 before = step.unready, step.crash
@@ -239,25 +294,30 @@ class Stepper:
             step.wording = step.wording or at
         if model.signal == "requeues" and caused:
             step.requeued = step.requeued or at
-        if carrying and not model.modelled:
+        if carrying and (not model.modelled or model.access == "keeps") and not model.computes:
             step.handed_on = step.handed_on or at
 
     def _condition(self, frame: Frame, invocation: Invocation, to_true: bool) -> Unready | None:
         """The condition that a call sets to true, or to anything else, if Ready depends on it."""
         call, signals = invocation.effect, {called.behaviour.signal for called in invocation.libraries}
-        assert type(call) is ir.Call
-        if "standard-condition" in signals and type(literal := call.argument(1)) is ir.Composite:
+        if type(call) is not ir.Call or not call.arguments:
+            return None
+        named = call.arguments[0]
+        if "standard-condition" in signals and type(literal := call.arguments[-1]) is ir.Composite:
             fields = {entry.name: entry.value for entry in literal.entries}
-            is_true = getattr(fields.get("Status"), "name", "") == "ConditionTrue"
-            is_ready = constant(self._evaluator.value(frame, fields.get("Type", ir.UNTRACKED))) == "Ready"
-            return Unready(invocation.location, "Ready", None) if is_ready and is_true == to_true else None
+            named = fields.get("Type", ir.UNTRACKED)
+            signals = {
+                "condition-true" if getattr(fields.get("Status"), "name", "") == "ConditionTrue" else "condition-false"
+            }
         if ("condition-true" if to_true else "condition-false") not in signals:
             return None
-        name = constant(self._evaluator.value(frame, call.argument(0) or ir.UNTRACKED))
-        if type(name) is not str or name not in self._readiness:
+        name = constant(self._evaluator.value(frame, named))
+        if type(name) is not str or (name not in self._readiness and name != "Ready"):
             return None
         getter = frame.instance.invocations.get(call.callee.base) if type(call.callee) is ir.Select else None
         owners = [edge.subjects[-1].type.name for edge in getter.edges.values() if edge.subjects] if getter else []
+        if name == "Ready":
+            return Unready(invocation.location, name, next(iter(owners), None))
         kinds = [kind for kind in self._readiness[name] if kind in owners or not owners]
         return Unready(invocation.location, name, kinds[0]) if kinds else None
 

@@ -16,8 +16,9 @@ from typing import NamedTuple
 from analyzer.aws.operations import denial_code
 from analyzer.denial.evaluator import DENIED, GRANTED, DenialEvaluator, Hollow, after_denial
 from analyzer.denial.step import Signal, Step, Stepper
+from analyzer.gates.logic import TRUE
 from analyzer.gates.settings import SettingsEvaluator
-from analyzer.gates.values import ANYTHING, UNKNOWN, Object, Value
+from analyzer.gates.values import ANYTHING, UNKNOWN, Collection, Item, Object, Value
 from analyzer.golang import ir
 from analyzer.graph.model import Edge, Instance, Invocation, Root, Site
 from analyzer.manifest.location import Location
@@ -128,6 +129,9 @@ class Denials:
         signal, call = step.signal, edge.origin.effect
         if edge.library and edge.library.behaviour.signal == "times-out" and step.returns_early:
             return self._rise(edge.origin, signal._replace(results=(self._evaluator.error(),)))
+        if edge.library and edge.library.behaviour.carries and not step.fails and signal.results:
+            items = [Item(TRUE, value.copy) for value in signal.results if self._evaluator.carries(value)]
+            return self._rise(edge.origin, signal._replace(results=({Collection(items): TRUE},) if items else ()))
         if edge.kind == "handoff" or getattr(call, "mode", "plain") != "plain" or (edge.library and not step.fails):
             return self._rise(edge.origin, signal._replace(results=()))
         if not edge.library:
@@ -144,19 +148,19 @@ class Denials:
         return above if model.carries else {root: worst(verdict, unsure) for root, verdict in above.items()}
 
     def _at_root(self, edge: Edge, step: Step) -> Verdict | None:
-        if step.fails:  # The manager stops when something that it started returns an error.
-            is_started = edge.library is not None and "Start" in edge.library.behaviour.methods
-            return Verdict("crash" if is_started else "retries", step.at)
-        if edge.root and edge.root.kind == "handler" and step.returns_early and _serves_http(edge):
+        signals = {called.behaviour.signal for each in edge.caller.invocations.values() for called in each.libraries}
+        fires_once = "fires-once" in signals and "watches" not in signals
+        if step.fails and edge.library and edge.library.behaviour.fatal_errors:
+            return Verdict("crash", step.at)
+        if step.fails:
+            return Verdict("stops" if fires_once and step.signal.is_terminal else "retries", step.at)
+        if step.returns_early and _serves_http(edge):
             return Verdict("retries", step.at)
         results = [each for value in step.signal.results[:1] for each, when in value.items() if after_denial(when)]
-        requeues = [bool(getattr(each.term, "entries", None)) for each in results if type(each) is Object]
-        if not step.returns_early or not requeues:
-            return None
-        signals = {called.behaviour.signal for each in edge.caller.invocations.values() for called in each.libraries}
-        if not all(requeues) and "fires-once" in signals and "watches" not in signals:
+        requeues = [_asks_for_requeue(each) for each in results if type(each) is Object]
+        if fires_once and not all(requeues):
             return Verdict("stops", step.at)
-        return Verdict("retries", step.at) if any(requeues) else None
+        return Verdict("retries", step.at) if step.returns_early and any(requeues) else None
 
     def _callers(self, instance: Instance) -> list[Edge]:
         """A helper that only pages through what it is given is on no path to a site."""
@@ -181,6 +185,11 @@ def _roots_by_instance(entries: list[Instance], taken: Names[Edge]) -> dict[Inst
                 found[edge.callee][inner] = None
                 queue.append((edge.callee, inner))
     return found
+
+
+def _asks_for_requeue(result: Object) -> bool:
+    entries = result.term.entries if type(result.term) is ir.Composite else []
+    return any(type(entry.value) is not ir.Const or entry.value.value for entry in entries)
 
 
 def _serves_http(edge: Edge | None) -> bool:

@@ -8,10 +8,11 @@ from functools import partial
 
 from analyzer.gates.evaluator import WIDE_NUMBERS
 from analyzer.gates.logic import FALSE, TRUE, Formula, Logic
-from analyzer.gates.memory import Memory
+from analyzer.gates.memory import Memory, resources_given
 from analyzer.gates.values import (
     ANYTHING,
     CONSTANTS,
+    FOREIGN,
     UNKNOWN,
     ZERO,
     Code,
@@ -102,6 +103,11 @@ class Activations(Memory):
                 items = self.items(self.value(frame, call.arguments[0]), self.at(frame, call.line))
                 argument = partial(self.item_argument, items)
                 chosen = self.under(self.logic.any(item.when for item in items), chosen)
+            elif type(call) is ir.Call and (count := edge.library.behaviour.times) is not None:
+                runs = self.compare(
+                    ">", self.value(frame, call.argument(count) or ir.UNTRACKED), {0: TRUE}, self.at(frame, call.line)
+                )
+                chosen = self.under(runs[0], chosen)
         elif type(call) is not ir.Call or (edge.kind == "static" and not callee.parent and not edge.shift):
             chosen = ANYTHING
         elif edge.via is not None:
@@ -109,11 +115,12 @@ class Activations(Memory):
         else:
             chosen = self._matching(self.objects(frame, call.callee), edge)
         parents = self.union({each.frame if type(each) is Code else None: when} for each, when in chosen.items())
+        held = frame.held.union(resources_given(frame.instance)) if not edge.root else frozenset()
         is_idle = bool(callee.body.waits) and type(call) is not ir.Send
         for parent, when in parents.items():
             if when is not FALSE:
                 assert parent is None or type(parent) is Frame
-                yield Frame(callee, argument, parent, depth, frame.is_open, is_idle and not frame.is_open), when
+                yield Frame(callee, argument, parent, depth, frame.is_open, is_idle and not frame.is_open, held), when
 
     def item_argument(self, items: list[Item], index: int) -> Value:
         """What a callback gets from a loop over these items: an element, or a key and a value."""
@@ -185,7 +192,7 @@ class Activations(Memory):
         declared = frame.instance.type_of(call.callee.base) if not is_typed and ZERO in others else None
         in_interface = bool(edge.via) or (declared is not None and declared.kind in ("interface", "foreign"))
         is_any = edge.receiver is EMPTY
-        left_out = () if is_typed else (None, ZERO) if in_interface else (None,)
+        left_out = [FOREIGN, *(() if is_typed else (None, ZERO) if in_interface else (None,))]
         flowing = {
             each: when
             for each, when in structs.get(wanted, {}).items()

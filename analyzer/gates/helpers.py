@@ -85,6 +85,17 @@ class Helpers(Activations):
         may_be_nil = self.logic.any(when for each, when in value.items() if not isinstance(each, Pointer | Input))
         return self.union([self.pointee(frame, call.arguments[0]), self.under(may_be_nil, {ZERO: TRUE})])
 
+    def compute_pointee_or(self, frame: Frame, call: ir.Call, index: int) -> Value:
+        is_nil, is_given = self.compare("==", self._given(frame, call), {None: TRUE}, self.at(frame, call.line))
+        pointee = self.under(is_given, self.pointee(frame, call.arguments[0]))
+        return self.union([pointee, self.under(is_nil, self._given(frame, call, 1))])
+
+    def compute_is_nil(self, frame: Frame, call: ir.Call, index: int) -> Value:
+        return self.boolean(self.compare("==", self._given(frame, call), {None: TRUE}, self.at(frame, call.line)))
+
+    def compute_none(self, frame: Frame, call: ir.Call, index: int) -> Value:
+        return {not found: when for found, when in self.compute_any(frame, call, index).items()}
+
     def compute_ternary(self, frame: Frame, call: ir.Call, index: int) -> Value:
         truth = self.truth(frame, call.arguments[0], call.line)
         return self.union(self.under(w, self._given(frame, call, i)) for i, w in enumerate(truth, 1) if w is not FALSE)

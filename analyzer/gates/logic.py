@@ -14,6 +14,8 @@ from typing import NamedTuple
 from analyzer.manifest.gate import ANY_ELEMENT, Atom
 from analyzer.manifest.location import Location
 
+SECOND = "'"
+"""Marks the kind in an atom about another resource than the one that the code was given."""
 _MAX_TERMS = 48
 _REMEMBERED = 4096
 

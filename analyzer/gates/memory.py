@@ -14,10 +14,11 @@ from collections.abc import Collection as Names
 from functools import partial
 
 from analyzer.gates.evaluator import Evaluator
-from analyzer.gates.logic import FALSE, TRUE, Formula, Logic
+from analyzer.gates.logic import FALSE, SECOND, TRUE, Formula, Logic
 from analyzer.gates.operators import deeper
 from analyzer.gates.values import (
     ANYTHING,
+    FOREIGN,
     UNKNOWN,
     ZERO,
     Code,
@@ -118,6 +119,8 @@ class Memory(Evaluator):
             return {Pointer(partial(self._anywhere, token.place)): TRUE}
         elif type(token) is Thing and not token.type.methods and not token.unknown:
             return {}
+        elif type(token) is Opaque and not token.leaks and token.package:
+            return {FOREIGN: TRUE}
         return ANYTHING if isinstance(token, Thing | Opaque | Method) else {}
 
     def _made_when(self, frame: Frame, term: object) -> Formula:
@@ -125,10 +128,11 @@ class Memory(Evaluator):
         return self.both(self.running(frame.instance), self.reached(frame, guard))
 
     def _resource(self, frame: Frame, term: ir.Term, type_: Type) -> Value:
-        if not self.may_name_resources(frame) or (not self.sees_sdk_data and _is_second(frame.instance, term, type_)):
+        if not self.may_name_resources(frame):
             return ANYTHING
         self.kinds[type_.name] = type_.package.rpartition("/")[2]
-        return {Input(Subject(kind=type_.name), type_): TRUE}
+        is_second = not self.sees_sdk_data and _is_second(frame, term, type_)
+        return {Input(Subject(kind=type_.name + SECOND * is_second), type_): TRUE}
 
     def field(self, frame: Frame, term: ir.Select) -> Value:
         return self.member(self.objects(frame, term.base), term.name)
@@ -175,22 +179,37 @@ class Memory(Evaluator):
 
     def is_changed(self, each: Input, name: str) -> bool:
         """Whether the program alters this field of the user's resources. Its own kinds are what it makes them."""
-        if each.subject.kind in self.created_kinds:
+        if each.subject.kind.removesuffix(SECOND) in self.created_kinds:
             return False
         place = self.flow.stand_in(each.type.pointee, unknown=True).places.get(name)
         containers = list(place.zero.places.values()) if place and type(place.zero) is Thing else []
         writers = [writer for written in [place, *containers] if written for writer in written.writers]
         if any(writer.instance not in self.graph.converting for writer in writers):
             return True
+        for invocation, called in self.flow.library_calls if name in _METADATA else ():
+            if (
+                called.name in (f"Set{name}", f"SetMetaData{name[:-1]}")
+                and invocation.instance not in self.graph.converting
+            ):
+                call = invocation.effect
+                assert type(call) is ir.Call and type(call.callee) is ir.Select
+                owner = call.callee.base if called.name == f"Set{name}" else call.arguments[0]
+                while isinstance(owner, ir.Address) or (type(owner) is ir.Select and owner.name == "ObjectMeta"):
+                    owner = owner.base
+                if self._may_be(invocation.instance, owner, each.type.pointee):
+                    return True
         for writer in self.flow.foreign_stores.get(name, ()):
             if writer.instance in self.graph.converting:
                 continue
             assert type(writer.effect) is ir.Store
             field = writer.effect.target
             owner = (field if type(field) is ir.Select else field.base).base  # type: ignore[attr-defined]
-            if any(type(t) is Thing and t.type is each.type.pointee for t in self.flow.tokens(writer.instance, owner)):
+            if self._may_be(writer.instance, owner, each.type.pointee):
                 return True
         return False
+
+    def _may_be(self, instance: Instance, term: ir.Term, type_: Type) -> bool:
+        return any(type(token) is Thing and token.type is type_ for token in self.flow.tokens(instance, term))
 
     def _own_field(self, each: Object, name: str) -> Value:
         type_, frame = each.type.fields[name].type, each.frame
@@ -326,8 +345,12 @@ class Memory(Evaluator):
         type_ = frame.instance.file.type(term.type).pointee
         if type_.kind not in ("slice", "map"):
             return self.made(frame, term, type_)
+        # An unknown element would later be taken for any object in the list, so it is looked up while it stands alone.
+        element = (
+            self.objects if type_.element.kind in ("interface", "foreign") and not self.sees_sdk_data else self.value
+        )
         items = [
-            Item(TRUE, self.later(frame, entry.value), self.later(frame, entry.key) if entry.key else None, True)
+            Item(TRUE, partial(element, frame, entry.value), self.later(frame, entry.key) if entry.key else None, True)
             for entry in term.entries
         ]
         if type_.kind == "slice" and any(entry.key for entry in term.entries):
@@ -412,18 +435,20 @@ def _target_origin(writer: Writer) -> tuple[Instance, ir.Term]:
             return instance, term
 
 
-def _is_second(instance: Instance, term: ir.Term, type_: Type) -> bool:
-    """Whether a function that was given a resource gets another of its kind. A gate can speak of only one."""
-    owner, term = owner_of(instance, term)
-    given = [
-        (each, parameter)
-        for each in instance.lineage
-        for parameter, written in zip(each.body.parameters, each.body.parameter_types, strict=True)
-        if each.file.type(written).pointee is type_
-    ]
-    if type(term) is ir.Cell:
-        term = term.initial
-    return any(pair != (owner, term) for pair in given) and given[-1] != (owner, term)
+def _is_second(frame: Frame, term: ir.Term, type_: Type) -> bool:
+    """Whether code that was given a resource gets another of its kind."""
+    owner, term = owner_of(frame.instance, term)
+    given = [(each, parameter) for each in frame.instance.lineage for parameter in resources_given(each).get(type_, ())]
+    subject = owner, term.initial if type(term) is ir.Cell else term
+    return subject != given[-1] if given else type_ in frame.held and type(subject[1]) is not ir.Parameter
+
+
+def resources_given(instance: Instance) -> dict[Type, list[ir.Term]]:
+    found: dict[Type, list[ir.Term]] = {}
+    for parameter, written in zip(instance.body.parameters, instance.body.parameter_types, strict=True):
+        if (type_ := instance.file.type(written).pointee).is_resource:
+            found.setdefault(type_, []).append(parameter)
+    return found
 
 
 def _is_made_up(instance: Instance, literal: ir.Term) -> bool:

@@ -137,7 +137,14 @@ class Operators:
                 found.append(Item(both, element.copy, key.copy if each.type.kind == "map" else None))
             else:
                 found.append(Item(both, anything))
-        return found
+        if len(value) < 2:
+            return found
+        # Alternatives share most items. Without merging them, each conditional append would double the list.
+        merged: dict[object, Item] = {}
+        for item in found:
+            known = merged.setdefault((item.value, item.key), item)
+            known.when = self.either(known.when, item.when)
+        return list(merged.values())
 
     def elements(self, items: list[Item]) -> Value:
         return self.union(self.under(item.when, item.value()) for item in items)

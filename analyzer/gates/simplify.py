@@ -7,7 +7,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from analyzer.gates.logic import Formula, Logic, bits
+from analyzer.gates.logic import SECOND, Formula, Logic, bits
 from analyzer.manifest.gate import ANY_ELEMENT, Atom, Gate, Subject
 from analyzer.manifest.location import Location
 from analyzer.manifest.model import Setting
@@ -25,11 +25,13 @@ class Gates:
         atoms = self._logic.atoms
         places: dict[Subject, set[Location]] = {}
         for number, at in (self._logic.evidence[bit] for bit in bits(formula.evidence)):
-            places.setdefault(atoms[number].subject, set()).add(at)
+            places.setdefault(_unmarked(atoms[number].subject), set()).add(at)
         terms = [{replace(atoms[bit // 2], negated=bool(bit % 2)) for bit in bits(term)} for term in formula.terms]
         any_of = tuple(
             tuple(replace(atom, at=_in_order(places.get(atom.subject, ()))) for atom in term)
-            for term in _minimised(term for term in map(self._possible, terms) if term is not None)
+            for term in _minimised(
+                term for term in map(self._possible, map(_of_one_resource, terms)) if term is not None
+            )
         )
         return Gate(gate_text(any_of, self._settings), any_of, formula.widened)
 
@@ -40,6 +42,17 @@ class Gates:
             return None
         rest = atoms - given
         return frozenset(atom for atom in rest if not any(_implies(other, atom) for other in rest - {atom}))
+
+
+def _of_one_resource(atoms: set[Atom]) -> set[Atom]:
+    """A gate speaks of one resource of each kind. Of two, the one that was given is kept, which widens it."""
+    kinds = {atom.subject.kind for atom in atoms}
+    kept = (it for it in atoms if not (it.subject.kind.endswith(SECOND) and _unmarked(it.subject).kind in kinds))
+    return {replace(atom, subject=_unmarked(atom.subject)) for atom in kept}
+
+
+def _unmarked(subject: Subject) -> Subject:
+    return replace(subject, kind=subject.kind.removesuffix(SECOND))
 
 
 def _minimised(terms: Iterable[Term]) -> list[list[Atom]]:

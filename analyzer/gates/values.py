@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from analyzer.gates.logic import TRUE, Formula
 from analyzer.golang import ir
@@ -26,6 +27,7 @@ class Vague(Struct, eq=False):
 
 UNKNOWN = Vague("anything")
 SOMETHING = Vague("anything but nil")
+FOREIGN = Vague("anything that the program did not make")
 ZERO = Vague("the zero value of a type that is not known")
 ANYTHING: Value = {UNKNOWN: TRUE}
 CONSTANTS = (str, bool, int, float)
@@ -43,6 +45,8 @@ class Frame(Struct, eq=False):
     """It stands for every activation at once, so nothing in it may speak of one resource."""
     is_idle: bool = False
     """It is a worker that was started and not yet woken."""
+    held: frozenset[Type] = frozenset()
+    """The kinds of resource that its callers were given."""
     origin: Frame | None = None
     """The same activation with no loop variable pinned."""
     used: dict[int, Value] = {}
@@ -54,10 +58,9 @@ class Frame(Struct, eq=False):
     closures: dict[Instance, Frame] = {}
 
     def pinned(self, term: ir.Term, value: Value, guards: dict[ir.Term, Formula]) -> Frame:
-        return Frame(
-            self.instance, self.argument, self.parent, self.depth, self.is_open, self.is_idle, self.origin or self,
-            self.used, {term: value}, guards,
-        )  # fmt: skip
+        fresh = replace(self, values={term: value}, guards=guards, callees={}, receivers={}, closures={})
+        fresh.origin = self.origin or self
+        return fresh
 
 
 class Input(NamedTuple):

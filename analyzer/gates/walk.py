@@ -48,7 +48,7 @@ Reaches = dict[tuple[Root | None, Site | None], Reach]
 class Walk:
     def __init__(self, evaluator: SettingsEvaluator) -> None:
         self._evaluator, self._graph, self._logic = evaluator, evaluator.graph, evaluator.logic
-        self._known: dict[tuple[Instance, Frame | None, bool], list[tuple[dict[int, Value], Reaches]]] = {}
+        self._known: dict[tuple[object, ...], list[tuple[dict[int, Value], Reaches]]] = {}
         self._cyclic: dict[Instance, Reaches] = {}
         self.taken: set[Edge] = set()
         """The edges that some path may take."""
@@ -60,9 +60,9 @@ class Walk:
     def _summary(self, frame: Frame) -> Reaches:
         if frame.instance in self._graph.cycles:
             return self._cycle_summary(frame.instance)
-        variants = self._known.setdefault((frame.instance, frame.parent, frame.is_idle), [])
+        variants = self._known.setdefault((frame.instance, frame.parent, frame.is_idle, frame.held), [])
         if len(variants) >= _MAX_VARIANTS:
-            frame = Frame(frame.instance, None, frame.parent, is_idle=frame.is_idle)
+            frame = Frame(frame.instance, None, frame.parent, is_idle=frame.is_idle, held=frame.held)
         parameters = frame.instance.body.parameters
         for used, reaches in variants:
             if all(self._evaluator.value(frame, parameters[index]) == value for index, value in used.items()):

@@ -253,12 +253,12 @@ class Statements(Expressions):
             self.statement(node.child_by_field_name("initializer"))
             condition = node.child_by_field_name("condition")
             test, line = self.expression(condition), line_of(condition or node)
-            before, jumps = self.state(), self.jumps
+            before, jumps, order = self.state(), self.jumps, self.order
             self.require(test, True, line)
             self._block(node.child_by_field_name("consequence"))
             taken = self.guard, self.values
             if (taken[0] is ir.FALSE or self._has_just_exited(line)) and (call := _call_checked_by(test)):
-                call.checked = True
+                call.checked = call.guard is before[0] and call.order == order
             self.guard, self.values = before[0], before[1]
             self.require(test, False, line)
             if taken[0] is ir.FALSE and type(self.guard) is ir.Guard and self._has_just_failed(line):

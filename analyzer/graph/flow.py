@@ -207,7 +207,7 @@ class Flow(Heap):
 
         def other(token: Token) -> None:
             if type(token) is Opaque:
-                inside_sdk = sdk.is_sdk(token.package)
+                inside_sdk = sdk.is_sdk(token.package) and not token.package.endswith("/middleware")
                 self.add(node, self.opaque("" if inside_sdk else token.package, leaks=token.leaks))
                 if inside_sdk and term.name == "Credentials" and sdk.grants_access(token.package, token.type):
                     self.add(node, self.opaque(token.package, term.name))

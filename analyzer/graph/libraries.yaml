@@ -19,7 +19,7 @@
     "New|Errorf": {computes: error}
     "As|AsType": {access: fills, computes: error-as}
     "Cause|Unwrap|Errors": {access: keeps}
-    AppendInto: {access: fills}
+    AppendInto: {access: fills, signal: appends-error}
     "AppendInvoke|AppendFunc": {access: calls}
     Is: {computes: other-error}
 - packages: os
@@ -93,8 +93,10 @@
   functions:
     "Must\\d?": {computes: first, exits: on-error}
     ToPtr: {computes: pointer}
-    "FromPtr": {computes: pointee}
+    FromPtr: {computes: pointee}
+    FromPtrOr: {computes: pointee-or}
     Ternary: {computes: ternary}
+    IsNil: {computes: is-nil}
     IsEmpty: {computes: is-zero}
     IsNotEmpty: {computes: not-zero}
     "Map|UniqMap|MapToSlice": {computes: map, each: true}
@@ -104,8 +106,10 @@
     Find: {computes: find, each: true}
     "ContainsBy|SomeBy": {computes: any, each: true}
     "Reject|UniqBy|PickBy|OmitBy": {computes: subset, each: true}
-    "ForEach|SliceToMap|Associate|KeyBy|GroupBy|MapValues|MapKeys": {computes: as-many, each: true}
-    Chunk: {computes: as-many}
+    "ForEach|SliceToMap|Associate|KeyBy|GroupBy": {computes: as-many, each: true}
+    Times: {times: 0}
+    NoneBy: {computes: none, each: true}
+    "Chunk|MapValues|MapKeys": {computes: as-many}
     "Uniq|Compact|Without|ToSlicePtr|Shuffle|Reverse|OmitByKeys|PickByKeys": {computes: subset}
     CoalesceOrEmpty: {computes: coalesce}
     LastOr: {computes: last}
@@ -123,6 +127,7 @@
     Contains: {computes: contains}
     "ContainsFunc": {computes: any, each: true}
     Clone: {computes: subset}
+    Chunk: {computes: as-many}
     Or: {computes: coalesce}
     "Copy|Insert|Replace|Delete.*|Compact.*": {access: fills}
 - packages: k8s.io/utils/(ptr|pointer)|knative.dev/pkg/ptr
@@ -130,6 +135,7 @@
   functions:
     "To|(String|Bool|Int|Int32|Int64|Float64|Duration)(Ptr)?": {computes: pointer}
     ".*Value": {computes: pointee}
+    ".*Deref": {computes: pointee-or}
 - packages: (.*/)?(aws-sdk-go(-v2)?/aws|smithy-go/ptr)
   default: {access: reads}
   functions:
@@ -141,6 +147,7 @@
   default: {access: keeps}
   functions:
     "New|NewString": {computes: set}
+    "Set|String|Int\\d*": {access: fills}
     Has: {access: ignores, computes: contains}
     "Delete|Len|Has(All|Any)|Equal": {access: ignores}
 - packages: github.com/patrickmn/go-cache|github.com/hashicorp/golang-lru.*|k8s.io/utils/lru|k8s.io/apimachinery/pkg/util/cache
@@ -238,6 +245,7 @@
 - packages: k8s.io/client-go/util/workqueue
   default: {access: keeps}
   functions:
+    ParallelizeUntil: {times: 2}
     "AddRateLimited|AddAfter": {signal: requeues}
 - packages: k8s.io/client-go/tools/(record|events)
   default: {access: ignores}
@@ -256,9 +264,10 @@
 - packages: sigs.k8s.io/controller-runtime(/.*)?
   functions:
     "Complete|Build|New|NewTyped|NewUnmanaged|Options": {access: reads, root: controller, methods: [Reconcile]}
-    Add: {access: reads, root: controller, methods: [Start]}
+    Add: {access: reads, root: controller, fatal_errors: true, methods: [Start, Warmup, NeedLeaderElection]}
     "AsReconciler|Func|RunnableFunc": {access: ignores, carries: true}
     "Register|Webhook|Admission|WithValidator|WithDefaulter|WithCustomValidator|WithCustomDefaulter": {root: handler}
+    TerminalError: {access: ignores, signal: terminal}
     "For|Owns": {access: keeps, signal: watches}
     Watches: {signal: watches}
     "Get|List|IndexField": {access: fills}
@@ -266,7 +275,7 @@
     Update: {access: fills, verb: update}
     "Patch|Apply": {access: fills, verb: patch}
     "Delete|DeleteAllOf": {access: fills, verb: delete}
-    "Result|Request|TerminalError|Ignore.*|Merge.*|StrategicMerge.*|ObjectKey.*|Matching.*|With(Values|Name)|Info|V": {access: ignores}
+    "Result|Request|Ignore.*|Merge.*|StrategicMerge.*|ObjectKey.*|Matching.*|With(Values|Name)|Info|V": {access: ignores}
     "Error": {access: ignores, logs: true}
     "Get[A-Z].*|Named": {access: reads}
 - packages: github.com/awslabs/operatorpkg/singleton
@@ -282,8 +291,12 @@
     "NewReadyConditions|NewLivingConditionSet": {signal: readiness}
     "SetTrue|SetTrueWithReason|MarkTrue": {signal: condition-true}
     "SetFalse|SetUnknown|SetUnknownWithReason|MarkFalse|MarkUnknown": {signal: condition-false}
+    "Set|SetCondition": {signal: standard-condition}
+  constants: {ConditionReady: Ready}
 - packages: github.com/awslabs/operatorpkg/(object|metrics|reasonable|reconciler|aws/middleware)
   default: {access: reads}
+  functions:
+    "AsReconciler.*": {access: ignores, carries: true}
 - packages: knative.dev/pkg/webhook/.*
   default: {access: reads, root: handler, methods: [Validate, SetDefaults, ConvertTo, ConvertFrom]}
 
@@ -299,7 +312,7 @@
   functions:
     "Unmarshal.*": {access: fills}
 - packages: (.*/)?(aws-sdk-go(-v2)?|smithy-go)(/.*)?
-  default: {access: reads, methods: [Read, Write, WriteAt, Retrieve, HandleInitialize, HandleFinalize]}
+  default: {access: reads, methods: [Read, Write, WriteAt, Retrieve, Do, ResolveEndpoint, IsErrorRetryable, RetryDelay, GetRetryToken, HandleInitialize, HandleSerialize, HandleBuild, HandleFinalize, HandleDeserialize]}
   functions:
     "Unmarshal.*": {access: fills}
     "ErrorCode|Code": {computes: error-code}

@@ -31,7 +31,9 @@ Signal = Literal[
     "readiness",  # Its arguments are the conditions that Ready depends on.
     "condition-true",
     "condition-false",
-    "standard-condition",  # Its second argument is a metav1.Condition.
+    "standard-condition",  # Its last argument is a condition with a Type and a Status.
+    "terminal",  # The error that it wraps is not retried.
+    "appends-error",  # It adds an error to the variable that its first argument points at.
     "requeues",
     "times-out",  # It fails in the end if its callback never reports success.
     "parses",  # Flags have their values from here on.
@@ -54,6 +56,8 @@ class Behaviour(Struct, frozen=True, forbid_unknown_fields=True):
     """Results, and what callbacks receive, are made of the arguments and of what callbacks return."""
     each: bool = False
     """Its callback runs once for each element of the first argument."""
+    times: int | None = None
+    """Its callback runs as often as this argument says."""
     computes: str | None = None
     """How gates evaluate the result; see gates/helpers.py."""
     root: Literal["controller", "handler", "loop"] | None = None

@@ -18,6 +18,8 @@ def mark_roots(flow: WholeProgram, workers: set[Instance]) -> None:
             if kind == "loop":
                 _mark_polled(edge, set())
                 continue
+            if edge.library.behaviour.fatal_errors and not edge.subjects:
+                continue  # A plain function that a manager starts is only more of start-up.
             edge.root = Root(edge.callee.name if kind == "handler" else _owner(edge), kind)
             wrappers += edge.subjects[:1] if kind == "controller" else []
         elif (

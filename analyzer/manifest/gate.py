@@ -20,7 +20,7 @@ class Subject(Struct, frozen=True, omit_defaults=True):
     kind: str = ""
     """A key of the manifest's `kinds`."""
     path: tuple[str, ...] = ()
-    """YAML keys from the resource's top, or from a list setting; `[]` steps into a list's elements or a map's values."""
+    """YAML keys from the resource's top, or from a list setting. `[]` steps into a list or a map's values."""
     part: tuple[str, int] | None = None
     """A separator and an index: only that piece of the string is meant."""
 
@@ -53,4 +53,3 @@ class Gate(Struct, frozen=True, omit_defaults=True):
 
 
 ALWAYS = Gate("always", ((),))
-NEVER = Gate("never", ())

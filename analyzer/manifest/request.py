@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from analyzer.manifest.gate import Gate, Subject
+from analyzer.manifest.gate import Subject
 from analyzer.manifest.location import Location
 
 Text = tuple[str | Subject | None, ...]

@@ -12,7 +12,7 @@ from analyzer.aws.operations import iamdata_version
 from analyzer.deployment.chart import read_chart
 from analyzer.deployment.crds import read_crds
 from analyzer.errors import CallpathError
-from analyzer.gates.logic import Formula, Logic, bits
+from analyzer.gates.logic import SECOND, Formula, Logic, bits
 from analyzer.gates.settings import SettingsEvaluator
 from analyzer.gates.simplify import Gates
 from analyzer.gates.walk import Walk
@@ -36,7 +36,7 @@ def assemble(program: Program, workspace: Workspace, profile: Profile) -> Manife
     uses = Uses(evaluator, walk)
     gated = set(_subjects(logic, (reach.gate for reach in walk.reaches.values())))
     chart, settings = read_chart(workspace.tree, profile, _settings(evaluator, profile, gated | uses.subjects))
-    kinds = {subject.kind for subject in gated | uses.subjects if subject.kind}
+    kinds = {subject.kind.removesuffix(SECOND) for subject in gated | uses.subjects if subject.kind}
     kinds |= {atom.subject.kind for fact in profile.assumptions for term in fact.only_if for atom in term}
     versions = {kind: version for kind, version in sorted(_versions(evaluator, uses).items()) if kind in kinds}
     crds = read_crds(workspace.tree, profile, versions)
