@@ -27,11 +27,10 @@ class Gates:
         for number, at in (self._logic.evidence[bit] for bit in bits(formula.evidence)):
             places.setdefault(_unmarked(atoms[number].subject), set()).add(at)
         terms = [{replace(atoms[bit // 2], negated=bool(bit % 2)) for bit in bits(term)} for term in formula.terms]
+        possible = [term for term in map(self._possible, map(_of_one_resource, terms)) if term is not None]
         any_of = tuple(
             tuple(replace(atom, at=_in_order(places.get(atom.subject, ()))) for atom in term)
-            for term in _minimised(
-                term for term in map(self._possible, map(_of_one_resource, terms)) if term is not None
-            )
+            for term in _minimised(possible)
         )
         return Gate(gate_text(any_of, self._settings), any_of, formula.widened)
 
