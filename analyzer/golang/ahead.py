@@ -14,26 +14,22 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from analyzer.golang import ir
-from analyzer.golang.file import FileSyntax, FunctionSyntax
+from analyzer.golang.file import FunctionSyntax
 from analyzer.golang.type_syntax import ANY, FUNC, TypeSyntax
 
-_WORTHWHILE_FUNCTIONS = 400
 _BYTES_PER_SOURCE_BYTE = 8
 _TAKEN = -1
+_ONLY_WORDS = bytes.maketrans(b".,()[]{}!&*:", b" " * 12)
 _SINGLETONS = (ir.TRUE, ir.FALSE, ir.NIL, ir.UNTRACKED, ANY, FUNC)
 
 
 @contextmanager
-def lowering_ahead(files: list[FileSyntax]) -> Iterator[None]:
-    functions = [function for file in files for function in file.functions if not function.is_lowered]
-    functions.sort(key=_expected_turn)
-    if len(functions) < _WORTHWHILE_FUNCTIONS or len(os.sched_getaffinity(0)) < 2:
-        yield
-        return
-    shelf = _Shelf(len(functions), _BYTES_PER_SOURCE_BYTE * sum(len(file.source) for file in files))
+def lowering_ahead(functions: list[FunctionSyntax]) -> Iterator[None]:
+    shelf = _Shelf(len(functions), _BYTES_PER_SOURCE_BYTE * sum(len(function.text) for function in functions))
     if (helper := os.fork()) == 0:
         try:
             shelf.fill(functions)
@@ -50,10 +46,19 @@ def lowering_ahead(files: list[FileSyntax]) -> Iterator[None]:
             function.lowered_elsewhere = None
 
 
-def _expected_turn(function: FunctionSyntax) -> int:
-    if function.name.startswith("DeepCopy"):  # These are modelled.
-        return 2
-    return 0 if function.name.startswith(("init", "main", "New", "Register", "Reconcile")) else 1
+def _in_expected_order(functions: list[FunctionSyntax]) -> Iterator[int]:
+    """Positions, breadth first from the entries, by the names that each function mentions."""
+    by_name: dict[bytes, list[int]] = {}
+    for position, function in enumerate(functions):
+        if not function.name.startswith("DeepCopy"):  # These are modelled.
+            by_name.setdefault(function.name.encode(), []).append(position)
+    queue = by_name.pop(b"main", []) + by_name.pop(b"init", [])
+    for position in queue:
+        yield position
+        for name in functions[position].text.translate(_ONLY_WORDS).split():
+            if name in by_name:
+                queue += by_name.pop(name)
+    yield from chain.from_iterable(by_name.values())
 
 
 class _Shelf:
@@ -65,11 +70,11 @@ class _Shelf:
 
     def fill(self, functions: list[FunctionSyntax]) -> None:
         self._bodies.seek(1)
-        for position, function in enumerate(functions):
+        for position in _in_expected_order(functions):
             if self._offsets[position] != _TAKEN:
                 pickler = pickle.Pickler(buffer := io.BytesIO())
                 pickler.dispatch_table = dict.fromkeys((ir.Const, ir.Term, TypeSyntax), _reduce)
-                pickler.dump(function.body)
+                pickler.dump(functions[position].body)
                 offset = self._bodies.tell()
                 self._bodies.write(buffer.getvalue())
                 self._offsets[position] = offset

@@ -33,6 +33,10 @@ class FunctionSyntax:
         return (self.lowered_elsewhere and self.lowered_elsewhere()) or lower_function(self._reader, self._node)
 
     @property
+    def text(self) -> bytes:
+        return self._reader.source[self._node.start_byte : self._node.end_byte]
+
+    @property
     def is_lowered(self) -> bool:
         return "body" in vars(self)
 

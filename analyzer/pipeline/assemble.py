@@ -22,26 +22,31 @@ from analyzer.graph.callgraph import CallGraph
 from analyzer.iam.read.published import read_published
 from analyzer.manifest.gate import Subject
 from analyzer.manifest.model import SCHEMA_VERSION, Generator, Kind, Manifest, Setting
+from analyzer.pipeline.aside import aside
 from analyzer.pipeline.assemble_assumptions import assumptions_of
 from analyzer.pipeline.assemble_uses import Uses
 from analyzer.source.workspace import Workspace
 from analyzer.targets.profile import Profile
 
 
-def assemble(program: Program, workspace: Workspace, profile: Profile) -> Manifest:
+def assemble(program: Program, workspace: Workspace, profile: Profile, may_fork: bool = False) -> Manifest:
     graph = CallGraph(program)
     logic = Logic()
     evaluator = SettingsEvaluator(graph, logic, profile.creates)
     walk = Walk(evaluator)
     uses = Uses(evaluator, walk)
-    gated = set(_subjects(logic, (reach.gate for reach in walk.reaches.values())))
-    chart, settings = read_chart(workspace.tree, profile, _settings(evaluator, profile, gated | uses.subjects))
-    kinds = {subject.kind.removesuffix(SECOND) for subject in gated | uses.subjects if subject.kind}
-    kinds |= {atom.subject.kind for fact in profile.assumptions for term in fact.only_if for atom in term}
-    versions = {kind: version for kind, version in sorted(_versions(evaluator, uses).items()) if kind in kinds}
-    crds = read_crds(workspace.tree, profile, versions)
-    gates = Gates(logic, settings, lambda it: it.kind in crds and not it.part and it.path in crds[it.kind].always_set)
-    actions, roots = uses.actions(gates), uses.roots(gates)
+    with aside(uses.consequences, may_fork) as consequences:
+        uses.describe_requests()
+        gated = set(_subjects(logic, (reach.gate for reach in walk.reaches.values())))
+        chart, settings = read_chart(workspace.tree, profile, _settings(evaluator, profile, gated | uses.subjects))
+        kinds = {subject.kind.removesuffix(SECOND) for subject in gated | uses.subjects if subject.kind}
+        kinds |= {atom.subject.kind for fact in profile.assumptions for term in fact.only_if for atom in term}
+        versions = {kind: version for kind, version in sorted(_versions(evaluator, uses).items()) if kind in kinds}
+        crds = read_crds(workspace.tree, profile, versions)
+        gates = Gates(
+            logic, settings, lambda it: it.kind in crds and not it.part and it.path in crds[it.kind].always_set
+        )
+        actions, roots = uses.actions(gates, consequences()), uses.roots(gates)
     if not actions and not graph.gaps and profile.name:
         raise CallpathError(f"no AWS call is reachable from {workspace.source.main}", "check the target's profile")
     return Manifest(

@@ -23,12 +23,13 @@ from analyzer.graph.roots import registration
 from analyzer.graph.sdk import Operation
 from analyzer.manifest.gate import ALWAYS, Subject
 from analyzer.manifest.location import Location
-from analyzer.manifest.model import STARTUP, Action, EdgeKind, Hop, Implication, Root, Use
+from analyzer.manifest.model import STARTUP, Action, Denial, EdgeKind, Hop, Implication, Root, Use, Write
 from analyzer.manifest.request import Request
 from analyzer.requests.describe import Requests
 from analyzer.requests.evaluator import RequestEvaluator
 
 Line = tuple[Location, Operation]
+Consequence = tuple[Denial, tuple[Write, ...]]
 
 
 class _Draft(Struct, eq=False):
@@ -39,11 +40,7 @@ class _Draft(Struct, eq=False):
     edges: list[Edge]
     cost: tuple[object, ...]
     gate: Formula = FALSE
-    verdicts: list[Verdict] = []
-
-    @property
-    def verdict(self) -> Verdict:
-        return reduce(worst, self.verdicts)
+    contexts: list[tuple[model.Root | None, Site]] = []
 
 
 class Uses:
@@ -51,22 +48,36 @@ class Uses:
         self._evaluator, self._logic, self._walk = evaluator, evaluator.logic, walk
         self._interval = cache(lambda edge: interval_seconds(evaluator, edge))
         self._drafts: dict[tuple[str, Line], _Draft] = {}
-        denials = cache(Denials(evaluator, walk.taken).of)
-        sites: dict[Line, dict[Site, None]] = {}
+        self._sites: dict[Line, dict[Site, None]] = {}
+        self._requests: dict[Line, Request] = {}
+        self.kinds: dict[str, str] = {}
+        self.subjects: set[Subject] = set()
         for (root, site), reach in walk.reaches.items():
             if site and site.operation.actions:
                 line = site.origin.location, site.operation
-                sites.setdefault(line, {})[site] = None
-                draft = self._add(root, site, line, reach)
-                draft.verdicts.append(denials(site).get(root) or Verdict("unknown", line[0]))
-        self._share_verdicts()
+                self._sites.setdefault(line, {})[site] = None
+                self._add(root, site, line, reach).contexts.append((root, site))
+
+    def describe_requests(self) -> None:
+        evaluator = self._evaluator
         describer = RequestEvaluator(evaluator.graph, Logic(), evaluator.created_kinds)
         requests = Requests(describer)
-        self._requests = {line: requests.of(list(sites[line])) for line in sorted(sites, key=_line_order)}
+        self._requests = {line: requests.of(list(self._sites[line])) for line in sorted(self._sites, key=_line_order)}
         self.kinds = describer.kinds
         self.subjects = {subject for request in self._requests.values() for subject in _subjects(request)}
         for name in {subject.setting for subject in self.subjects} & describer.settings.keys():
             evaluator.settings.setdefault(name, describer.settings[name])
+
+    def consequences(self) -> list[Consequence]:
+        """Of a denial, for each use. They are plain data, so that another process can work them out."""
+        denials = cache(Denials(self._evaluator, self._walk.taken).of)
+        verdicts = {
+            key: reduce(
+                worst, (denials(site).get(root) or Verdict("unknown", key[1][0]) for root, site in each.contexts)
+            )
+            for key, each in self._drafts.items()
+        }
+        return [(each.denial(), writes_of(self._evaluator.flow, each.skipped)) for each in self._shared(verdicts)]
 
     def _add(self, root: model.Root | None, site: Site, line: Line, reach: Reach) -> _Draft:
         edges = reach.path.edges()
@@ -79,21 +90,24 @@ class Uses:
         known.gate = self._logic.either(known.gate, reach.gate)
         return known
 
-    def _share_verdicts(self) -> None:
+    def _shared(self, verdicts: dict[tuple[str, Line], Verdict]) -> Iterator[Verdict]:
         """Denied credentials fail every call; a denial that is swallowed comes back where the function tries again."""
         by_function: dict[tuple[str, Operation, Instance], list[Verdict]] = {}
         by_root: dict[str, list[Verdict]] = {}
-        for (root, _), draft in self._drafts.items():
-            by_function.setdefault((root, draft.site.operation, _outermost(draft.site)), []).append(draft.verdict)
-            by_root.setdefault(root, []).append(draft.verdict)
-        for (root, _), draft in self._drafts.items():
+        for (root, line), draft in self._drafts.items():
+            by_function.setdefault((root, line[1], _outermost(draft.site)), []).append(verdicts[root, line])
+            by_root.setdefault(root, []).append(verdicts[root, line])
+        for (root, line), draft in self._drafts.items():
+            verdict = verdicts[root, line]
             if draft.site.is_credential:
-                draft.verdicts = by_root[root]
-            elif draft.verdict.effect == "tolerated":
-                retried = reduce(worst, by_function[root, draft.site.operation, _outermost(draft.site)])
-                draft.verdicts += [retried] if retried.effect != "tolerated" else []
+                verdict = reduce(worst, by_root[root])
+            elif verdict.effect == "tolerated":
+                retried = reduce(worst, by_function[root, line[1], _outermost(draft.site)])
+                verdict = retried if retried.effect != "tolerated" else verdict
+            yield verdict
 
-    def actions(self, gates: Gates) -> dict[str, Action]:
+    def actions(self, gates: Gates, consequences: list[Consequence]) -> dict[str, Action]:
+        if_denied = dict(zip(self._drafts, consequences, strict=True))
         uses: dict[str, list[Use]] = {}
         implied: dict[str, dict[tuple[str, Line, str], Formula]] = {}
         formulas: dict[str, Formula] = {}
@@ -101,7 +115,7 @@ class Uses:
             draft = self._drafts[root, line]
             if not gates.of(draft.gate).any_of:
                 continue
-            use = self._use(root, line, draft, gates)
+            use = self._use(root, line, gates, if_denied[root, line])
             for action in chosen_actions(line[1].actions or (), use.request):
                 uses.setdefault(action, []).append(use)
                 formulas[action] = self._logic.either(formulas.get(action, FALSE), draft.gate)
@@ -126,20 +140,21 @@ class Uses:
             for name in sorted(formulas)
         }
 
-    def _use(self, root: str, line: Line, draft: _Draft, gates: Gates) -> Use:
+    def _use(self, root: str, line: Line, gates: Gates, consequence: Consequence) -> Use:
+        draft = self._drafts[root, line]
         edges = draft.edges[1:] if draft.root else draft.edges
         hops = [_hop(edge.origin, edge.kind) for edge in edges] + [_hop(draft.site.origin, "static")]
-        verdict = draft.verdict
+        denial, unlocked = consequence
         return Use(
             root,
             line[0],
             line[1].name,
             tuple(hops),
             gates.of(draft.gate),
-            verdict.denial(),
+            denial,
             self._interval(draft.edges[0]) if draft.root else None,
             run_time_conditions(self._evaluator, [*(edge.origin for edge in edges), draft.site.origin]),
-            writes_of(self._evaluator.flow, verdict.skipped),
+            unlocked,
             self._requests[line],
         )
 
