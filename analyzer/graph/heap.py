@@ -68,7 +68,7 @@ class Heap(Solver):
             return None if is_plain_nil else self.opaque(leaks=True)
         if type_.kind != "struct" and type_.kind not in CONTAINERS:
             return self.stand_in(type_) if type_.methods else None
-        if type_.is_resource and not (type(term) is ir.Composite and term.entries):
+        if type_.is_resource and not (type(term) is ir.Composite and term.entries) and not _is_decoded(instance, term):
             return self.stand_in(type_, unknown=True)  # It is there to be filled from the API server.
         known = instance.owned.get(term)
         if not isinstance(known, Thing):
@@ -194,3 +194,15 @@ def initial_terms(literal: ir.Composite, type_: Type, name: str) -> list[ir.Term
     if literal.entries and literal.entries[0].key is None:
         return [entry.value for field, entry in zip(type_.fields, literal.entries, strict=False) if field == name]
     return [entry.value for entry in literal.entries if entry.name == name]
+
+
+def _is_decoded(instance: Instance, made: ir.Term) -> bool:
+    """Whether the function that makes a value hands it to a decoder."""
+    for call in instance.body.calls:
+        if type(call.callee) is ir.Select and call.callee.name.startswith(("Unmarshal", "Decode")):
+            for term in call.arguments:
+                while isinstance(term, ir.Address | ir.Cell):
+                    term = term.base if isinstance(term, ir.Address) else term.initial
+                if term is made:
+                    return True
+    return False
