@@ -1,12 +1,12 @@
 """The `callpath` command: choose a subcommand, run it, and turn errors into messages."""
 
 import argparse
-import atexit
 import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NamedTuple
 
@@ -34,11 +34,17 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if argv is None else argv)
-    if argv is None:
-        # The process is ours, and short. Collecting an analysis just before it ends would add a third to the time.
-        gc.disable()
-        atexit.register(gc.freeze)
+    if argv is not None:
+        return _status_of(list(argv))
+    # The process is ours, and short. Freeing an analysis just before it ends would add a third to the time.
+    gc.disable()
+    status = _status_of(sys.argv[1:])
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)
+
+
+def _status_of(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
@@ -53,8 +59,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # Python flushes stdout again as it exits; give that somewhere to go.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception:
         # Python's own status for an exception, 1, would read as "check found an error".

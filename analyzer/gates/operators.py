@@ -64,6 +64,9 @@ class Operators:
     def union(self, values: Iterable[Value]) -> Value:
         result: Value = {}
         for value in values:
+            if not result:
+                result = value.copy()
+                continue
             for each, when in value.items():
                 result[each] = self.either(result[each], when) if each in result else when
         return result
@@ -75,7 +78,7 @@ class Operators:
         return self.union(self.under(when, function(each)) for each, when in value.items())
 
     def without_pointers(self, value: Value, depth: int = _MAX_POINTERS) -> Value:
-        if not any(type(each) is Pointer for each in value):
+        if Pointer not in map(type, value):
             return value
 
         def follow(each: Hashable) -> Value:

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 import tree_sitter_go
-from tree_sitter import Language, Node, Parser, Query, QueryCursor
+from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range
 
 from analyzer.golang.type_syntax import (
     ANY,
@@ -32,13 +32,19 @@ TypeScope = Mapping[str, TypeSyntax]
 
 def parse(source: bytes) -> Node:
     """The syntax tree. What is newer than the grammar is respelled in place, so every offset still fits `source`."""
-    root = Parser(_GO).parse(source).root_node
+    root = _parse(source)
     if not root.has_error:
         return root
     source = _NEW_OF_VALUE.sub(b"nEw", source)
     source = _METHOD_TYPE_PARAMETERS.sub(lambda match: match[1] + b" " * len(match[2]), source)
     source = _ONE_LINE_GROUP.sub(rb"\1 \2 \3", source)
-    return Parser(_GO).parse(source + b"\n").root_node
+    return _parse(source + b"\n")
+
+
+def _parse(source: bytes) -> Node:
+    """The binding lets other threads run only while it parses 16 KiB or more, so less is padded, outside its range."""
+    whole = Range((0, 0), (source.count(b"\n"), len(source) - source.rfind(b"\n") - 1), 0, len(source))
+    return Parser(_GO, included_ranges=[whole]).parse(source.ljust(1 << 14)).root_node
 
 
 @cache

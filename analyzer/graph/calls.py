@@ -8,7 +8,7 @@ to a plain value, for each call site. Copies of copies nest only so deep, which 
 from __future__ import annotations
 
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -74,7 +74,7 @@ class Calls(Flow):
         self._initialisers: dict[ValuesSyntax | tuple[ValuesSyntax, str], Instance] = {}
         self._plain: dict[Function, bool] = {}
         self._per_site: dict[Function, bool] = {}
-        self._per_receiver: dict[Type, bool] = {}
+        self._holds_behaviour = cache(holds_behaviour)
         self._static_calls: list[tuple[Caller, Type, Member]] = []
         self._dispatched: set[tuple[object, ...]] = set()
 
@@ -223,17 +223,15 @@ class Calls(Flow):
         return self._by_context[closure, parent]
 
     def _is_kept_apart(self, receiver: Thing) -> bool:
-        type_ = receiver.type
-        if type_ not in self._per_receiver:
-            self._per_receiver[type_] = type_.kind == "struct" and holds_behaviour(type_)
-        return self._per_receiver[type_] and (not receiver.instance or receiver.instance.depth < _MAX_DEPTH)
+        is_shallow = not receiver.instance or receiver.instance.depth < _MAX_DEPTH
+        return is_shallow and receiver.type.kind == "struct" and self._holds_behaviour(receiver.type)
 
     def _is_copied(self, function: Function) -> bool:
         if function not in self._per_site:
             body, resolve = function.syntax.body, function.file.type
             taken = [resolve(each) for each in body.parameter_types[bool(function.syntax.receiver) :]]
             given = [resolve(each) for each in body.result_types]
-            builds = not function.syntax.receiver and any(holds_behaviour(type_) for type_ in given)
+            builds = not function.syntax.receiver and any(map(self._holds_behaviour, given))
             self._per_site[function] = (
                 builds
                 or ANY in body.result_types
@@ -320,7 +318,7 @@ class Calls(Flow):
             is_special = method.syntax.name in COPYING_METHODS or library.replaces_source(
                 type_.package, method.syntax.name
             )
-            self._plain[method] = not is_special and type_.kind != "any" and not holds_behaviour(type_)
+            self._plain[method] = not is_special and type_.kind != "any" and not self._holds_behaviour(type_)
         return self._plain[method]
 
     def _pass_receiver(self, edge: Edge) -> None:

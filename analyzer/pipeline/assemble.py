@@ -9,8 +9,6 @@ from msgspec.structs import replace
 from analyzer import __version__
 from analyzer.aws.implied import account_notes
 from analyzer.aws.operations import iamdata_version
-from analyzer.deployment.chart import read_chart
-from analyzer.deployment.crds import read_crds
 from analyzer.errors import CallpathError
 from analyzer.gates.logic import SECOND, Formula, Logic, bits
 from analyzer.gates.settings import SettingsEvaluator
@@ -19,7 +17,6 @@ from analyzer.gates.walk import Walk
 from analyzer.golang.program import Program
 from analyzer.graph import sdk
 from analyzer.graph.callgraph import CallGraph
-from analyzer.iam.read.published import read_published
 from analyzer.manifest.gate import Subject
 from analyzer.manifest.model import SCHEMA_VERSION, Generator, Kind, Manifest, Setting
 from analyzer.pipeline.aside import aside
@@ -36,6 +33,11 @@ def assemble(program: Program, workspace: Workspace, profile: Profile, may_fork:
     walk = Walk(evaluator)
     uses = Uses(evaluator, walk)
     with aside(uses.consequences, may_fork) as consequences:
+        # Late, since this half has time to spare.
+        from analyzer.deployment.chart import read_chart
+        from analyzer.deployment.crds import read_crds
+        from analyzer.iam.read.published import read_published
+
         uses.describe_requests()
         gated = set(_subjects(logic, (reach.gate for reach in walk.reaches.values())))
         chart, settings = read_chart(workspace.tree, profile, _settings(evaluator, profile, gated | uses.subjects))
