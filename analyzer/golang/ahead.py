@@ -23,6 +23,7 @@ from analyzer.golang.type_syntax import ANY, FUNC, TypeSyntax
 
 _BYTES_PER_SOURCE_BYTE = 8
 _TAKEN = -1
+_EARLY = (b"main", b"init", b"New", b"Register", b"Reconcile")
 _ONLY_WORDS = bytes.maketrans(b".,()[]{}!&*:", b" " * 12)
 _SINGLETONS = (ir.TRUE, ir.FALSE, ir.NIL, ir.UNTRACKED, ANY, FUNC)
 
@@ -47,12 +48,12 @@ def lowering_ahead(functions: list[FunctionSyntax]) -> Iterator[None]:
 
 
 def _in_expected_order(functions: list[FunctionSyntax]) -> Iterator[int]:
-    """Positions, breadth first from the entries, by the names that each function mentions."""
+    """Positions, breadth first from entries and constructors, by the names that each function mentions."""
     by_name: dict[bytes, list[int]] = {}
     for position, function in enumerate(functions):
         if not function.name.startswith("DeepCopy"):  # These are modelled.
             by_name.setdefault(function.name.encode(), []).append(position)
-    queue = by_name.pop(b"main", []) + by_name.pop(b"init", [])
+    queue = [at for early in _EARLY for name in list(by_name) if name.startswith(early) for at in by_name.pop(name)]
     for position in queue:
         yield position
         for name in functions[position].text.translate(_ONLY_WORDS).split():

@@ -108,20 +108,13 @@ class File:
         if type(term) is ir.Name:
             return self._lookup(term.name)
         if type(term) is ir.Select:
-            if type(term.base) is not ir.Name:
-                return None
-            owner = self._lookup(term.base.name)
-            if type(owner) is Package:
-                return owner.member(term.name) or Foreign(owner.path, term.name)
-            if type(owner) is Foreign and not owner.name:
-                named = Foreign(owner.package, term.name)
-                return DURATION_TYPE if named == ("time", "Duration") else named
-        elif type(term) is ir.TypeTerm:
+            return self._qualified(term.base.name, term.name) if type(term.base) is ir.Name else None
+        if type(term) is ir.TypeTerm:
             return self.type(term.type)
-        elif type(term) is ir.Index:  # An instantiation.
+        if type(term) is ir.Index:  # An instantiation.
             generic = self.meaning(term.base)
             return generic if isinstance(generic, Function | Type | Foreign) else None
-        elif type(term) is ir.Deref and (pointee := self.meaning(term.base)):
+        if type(term) is ir.Deref and (pointee := self.meaning(term.base)):
             pointee = self.program.foreign_type(pointee) if type(pointee) is Foreign and term.called else pointee
             if isinstance(pointee, Type):
                 pointer = Type("pointer")
@@ -136,6 +129,14 @@ class File:
         if name not in self._names:
             self._names[name] = self._imports.get(name) or self.package.member(name) or self._elsewhere(name)
         return self._names[name]
+
+    def _qualified(self, qualifier: str, name: str) -> Meaning:
+        owner = self._lookup(qualifier)
+        if type(owner) is Package:
+            return owner.member(name) or Foreign(owner.path, name)
+        if type(owner) is Foreign and not owner.name:
+            return DURATION_TYPE if name == "Duration" and owner.package == "time" else Foreign(owner.package, name)
+        return None
 
     @cached_property
     def _imports(self) -> dict[str, Package | Foreign]:
@@ -163,8 +164,7 @@ class File:
     def _resolve(self, syntax: type_syntax.TypeSyntax) -> Type:
         match syntax:
             case type_syntax.TypeName(qualifier, name):
-                named: ir.Term = ir.Select(ir.Name(qualifier), name, ir.TRUE, 0) if qualifier else ir.Name(name)
-                found = self.meaning(named)
+                found = self._qualified(qualifier, name) if qualifier else self._lookup(name)
                 if isinstance(found, Foreign) and found.name:
                     return self.program.foreign_type(found)
                 return found if isinstance(found, Type) else ANY_TYPE

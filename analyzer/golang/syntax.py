@@ -86,6 +86,8 @@ def number(text: str) -> int | float | None:
 def string(text: str) -> str:
     if text.startswith("`"):
         return text[1:-1].replace("\r", "")
+    if "\\" not in text:
+        return text[1:-1]
     return _ESCAPE.sub(lambda match: ast.literal_eval(f'"{match[0]}"'), text[1:-1])
 
 

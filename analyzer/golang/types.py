@@ -129,20 +129,26 @@ class Type:
 
     def _find(self, name: str) -> list[Member]:
         unseen: list[Member] = []
-        queue: list[tuple[tuple[str, ...], Type]] = [((), self)]
-        visited = {self}
-        for via, type_ in queue:
+        for via, type_ in self._embedded:
             if name in type_.methods or name in type_.fields:
                 return [Member(via, type_.fields.get(name), type_.methods.get(name))]
             if via and name in type_.required_methods:
                 return [Member(via)]
             if via and name[0].isupper() and (type_.kind == "foreign" or type_.embeds_unseen or type_.name == "error"):
                 unseen.append(Member(via))
+        return unseen
+
+    @cached_property
+    def _embedded(self) -> list[tuple[tuple[str, ...], Type]]:
+        """This type and those that it embeds, shallowest first, each after the fields that lead to it."""
+        queue: list[tuple[tuple[str, ...], Type]] = [((), self)]
+        visited = {self}
+        for via, type_ in queue:
             for inner, field in type_.fields.items():
                 if field.embedded and field.type.pointee not in visited:
                     visited.add(field.type.pointee)
                     queue.append(((*via, inner), field.type.pointee))
-        return unseen
+        return queue
 
 
 ANY_TYPE = Type("any")

@@ -32,3 +32,19 @@ def test_go_files_as_people_save_them(callpath, tmp_path, save):
         file.write_bytes(save(file.read_bytes()))
     assert before.json["actions"]
     assert callpath("manifest", copy) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="callpath forks only on Linux")
+def test_one_core_or_two(tmp_path):
+    def run(threshold):
+        script = (
+            "import os; from analyzer.pipeline import engine; from analyzer.cli.main import main;"
+            f"engine._WORTH_A_SECOND_CORE = {threshold}; os.sched_getaffinity = lambda _: (0, 1);"
+            "os.register_at_fork(after_in_parent=lambda: os.write(2, b'forked ')); main()"
+        )
+        command = [sys.executable, "-c", script, "manifest", EXAMPLE, "--cache-dir", tmp_path / str(threshold)]
+        return subprocess.run(command, capture_output=True, check=True)
+
+    two, one = run(0), run(10**9)
+    assert (two.stderr.count(b"forked"), one.stderr.count(b"forked")) == (2, 0)
+    assert two.stdout == one.stdout
