@@ -7,6 +7,7 @@ import yaml
 from analyzer import documents
 from analyzer.documents import Tagged, line_of, load_documents, parse_documents, parse_json
 from analyzer.errors import CallpathError
+from tests.fuzzing import seeds
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
@@ -113,8 +114,7 @@ def random_value(rng, depth=0):
 
 
 def test_generated_documents_read_back_and_damaged_ones_never_crash():
-    rng = random.Random(1)
-    for _ in range(300):
+    for rng in map(random.Random, seeds(300)):
         value = [random_value(rng)]
         assert parse_json(json.dumps(value, indent=rng.choice([None, "\t"])), "f") == value
         text = yaml.safe_dump(value)

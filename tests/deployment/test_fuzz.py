@@ -1,13 +1,10 @@
 """Damaged files and charts give a result or a clear error. CALLPATH_FUZZ_SECONDS runs each test for longer."""
 
 import json
-import os
 import random
 import re
 import textwrap
-import time
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -26,6 +23,7 @@ from analyzer.source.directory import DirectoryTree
 from analyzer.targets.profile import Profile
 from tests.deployment import test_chart, test_wrappers
 from tests.deployment.made_up import SETTINGS, WIDGET, chart_in, machine, workload
+from tests.fuzzing import seeds
 
 QUICK_ROUNDS = 150
 VALUES = "{settings: {queue: q, groups: [{name: a}], featureGates: {reserved: false}}, controller: {extraArgs: {a: b}, env: [{name: A, value: b}], envFrom: [{prefix: X, configMapRef: {name: map}}]}}"  # noqa: E501
@@ -86,11 +84,7 @@ WORDS = [
 
 
 def rounds():
-    deadline = time.monotonic() + float(os.environ.get("CALLPATH_FUZZ_SECONDS", "0"))
-    for seed in count():
-        if seed >= QUICK_ROUNDS and time.monotonic() > deadline:
-            return
-        yield random.Random(seed)
+    return map(random.Random, seeds(QUICK_ROUNDS))
 
 
 def garbled(text, chance):

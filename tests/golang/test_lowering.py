@@ -5,13 +5,13 @@ import random
 import re
 import shutil
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
 from analyzer.golang.file import FileSyntax
 from analyzer.golang.syntax import parse
+from tests.fuzzing import seeds
 from tests.programs.archive import programs, write
 
 PROGRAMS = [
@@ -57,9 +57,7 @@ def mutated(text, rng):
 
 
 def test_damaged_programs_give_a_manifest_or_an_error(callpath, tmp_path):
-    deadline = time.monotonic() + float(os.environ.get("CALLPATH_FUZZ_SECONDS", 0))
-    seed = first = int(os.environ.get("CALLPATH_FUZZ_SEED", 0))
-    while seed < first + 60 or time.monotonic() < deadline:
+    for seed in seeds(60):
         rng = random.Random(seed)
         files = rng.choice(PROGRAMS)
         write({**files, "main.go": mutated(files["main.go"], rng)}, tmp_path / "program")
@@ -69,4 +67,3 @@ def test_damaged_programs_give_a_manifest_or_an_error(callpath, tmp_path):
             result.err,
         )
         shutil.rmtree(tmp_path / "program")
-        seed += 1

@@ -4,6 +4,7 @@ import pytest
 
 from analyzer.errors import CallpathError
 from analyzer.source.gomod import Pin, parse_module_file
+from tests.fuzzing import seeds
 
 TEXT = """// A comment
 module "example.com/app/v3" // another
@@ -40,8 +41,7 @@ def test_a_malformed_line_is_named():
 
 
 def test_damage_never_crashes():
-    rng = random.Random(2)
-    for _ in range(500):
+    for rng in map(random.Random, seeds(500)):
         cut = rng.randrange(len(TEXT))
         damaged = TEXT[:cut] + rng.choice(['"', "(", ")", "=>", "\n", "`", "\0"]) + TEXT[cut + rng.randrange(9) :]
         try:

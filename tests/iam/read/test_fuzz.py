@@ -1,17 +1,15 @@
 """Damaged files give policies or a CallpathError, and nothing else. CALLPATH_FUZZ_SECONDS makes each run longer."""
 
-import itertools
 import json
-import os
 import random
 import re
-import time
 from contextlib import suppress
 
 import pytest
 
 from analyzer.errors import CallpathError
 from analyzer.iam.policy import show
+from tests.fuzzing import seeds
 from tests.iam.read.test_cloudformation import PROD, TEMPLATE
 from tests.iam.read.test_json import POLICY
 from tests.iam.read.test_kubernetes import COMPOSITION
@@ -144,8 +142,7 @@ def damaged(rng, sample):
 def test_damaged_files(read, name):
     hints = {"program": "scaler", "needed": ["a:b", "ec2:A"]}
     assert read({name: SAMPLES[name].replace("@", '"a:b"')}, **hints).statements
-    deadline = time.monotonic() + float(os.environ.get("CALLPATH_FUZZ_SECONDS", "0"))
-    for seed in itertools.takewhile(lambda seed: seed < 60 or time.monotonic() < deadline, itertools.count()):
+    for seed in seeds(60):
         text = damaged(random.Random(seed), SAMPLES[name])
         try:
             with suppress(CallpathError):
