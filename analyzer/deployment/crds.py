@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from analyzer.deployment.unknown import child, dig
@@ -28,7 +30,7 @@ class Crd(NamedTuple):
 def read_crds(tree: Tree, profile: Profile, kinds: Mapping[str, str]) -> dict[str, Crd]:
     """The CRD of each kind that has one. `kinds` gives the version that the program reads, such as `v1beta1`."""
     crds: dict[str, Crd] = {}
-    files = [file for directory in profile.crds for file in tree.files(directory) if file.endswith((".yaml", ".yml"))]
+    files = _files(tree, profile)
     # Generators name a file after the plural, so the likely ones go first and the rest are rarely read.
     for file in sorted(files, key=lambda file: not any(kind.lower()[:-1] in file.lower() for kind in kinds)):
         wanted = kinds.keys() - crds.keys()
@@ -41,12 +43,28 @@ def read_crds(tree: Tree, profile: Profile, kinds: Mapping[str, str]) -> dict[st
     return dict(sorted(crds.items()))
 
 
+def preload_crds(tree: Tree, profile: Profile) -> None:
+    """Parse now, for the versions that follow to share."""
+    for file in _files(tree, profile):
+        with suppress(CallpathError):
+            _parsed(decode_text(tree.read(file), file))
+
+
+def _files(tree: Tree, profile: Profile) -> list[str]:
+    return [file for directory in profile.crds for file in tree.files(directory) if file.endswith((".yaml", ".yml"))]
+
+
+@lru_cache(maxsize=16)
+def _parsed(source: str) -> list[Any]:
+    return parse_documents(_DESCRIPTION.sub(r"\1description: ''\n", source), "a CRD")
+
+
 def _documents(tree: Tree, file: str, kinds: set[str]) -> list[Any]:
     try:
         source = decode_text(tree.read(file), file)
         if not re.search(rf"\n +kind: ['\"]?(?:{'|'.join(map(re.escape, kinds))})\b", source):
             return []
-        return parse_documents(_DESCRIPTION.sub(r"\1description: ''\n", source), file)
+        return _parsed(source)
     except CallpathError:
         # With no CRD the kind has no apiVersion and nothing is taken to be always set.
         return []

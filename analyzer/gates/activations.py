@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection as Names
 from collections.abc import Hashable, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from analyzer.gates.evaluator import WIDE_NUMBERS
 from analyzer.gates.logic import FALSE, TRUE, Formula, Logic
@@ -240,7 +240,7 @@ class Activations(Memory):
             types = edge.callee.body.result_types
             if index >= len(types) or not self.wants(frame, call, edge.callee.file.type(types[index])):
                 return ANYTHING
-            if frame.depth and not frame.is_open and self._is_remote(edge.callee):
+            if frame.depth and not frame.is_open and self._is_remote(edge.callee, frame.depth):
                 return ANYTHING
             if edge not in frame.callees:
                 frame.callees[edge] = list(self.enter(frame, edge, frame.depth + 1))
@@ -249,9 +249,17 @@ class Activations(Memory):
             ]
         return self.union(values)
 
-    def _is_remote(self, callee: Instance) -> bool:
-        """A long function with nothing to do with AWS works on run-time data, and is not worth following deep down."""
-        return len(callee.body.calls) > _SHORT_FUNCTION and callee.file.package.path not in self.flow.near_sdk
+    def _is_remote(self, callee: Instance, depth: int) -> bool:
+        """Long or looping code far from AWS and the user's resources works on run-time data: not worth following."""
+        body, package = callee.body, callee.file.package.path
+        if package in self.flow.near_sdk:
+            return False
+        loops = depth > 1 and bool(body.iterations or body.closures) and package not in self._resource_packages
+        return loops or len(body.calls) > _SHORT_FUNCTION
+
+    @cached_property
+    def _resource_packages(self) -> set[str]:
+        return {type_.package for type_ in self.flow.resource_types()}
 
     def wants(self, frame: Frame, call: ir.Call, type_: Type) -> bool:
         """Whether a result is worth following. Any call may fail, so an error is no gate."""

@@ -24,7 +24,9 @@ def name_is_built(path: str) -> bool:
 def header_is_built(source: bytes, tags: Collection[str]) -> bool:
     """Whether the file's constraint can hold. A program may be built with cgo or without, so both count."""
     match = _HEADER.match(source)
-    header = re.sub(r"(?s)(?m:^\s*)/\*.*?\*/", "", match[0].decode(errors="replace") if match else "")
+    if not match or b"build" not in match[0]:
+        return True
+    header = re.sub(r"(?s)(?m:^\s*)/\*.*?\*/", "", match[0].decode(errors="replace"))
     if modern := re.search(r"(?m)^\s*//go:build\s(.*)", header):
         expression = modern[1]
     else:

@@ -117,9 +117,7 @@ class File:
         if type(term) is ir.Deref and (pointee := self.meaning(term.base)):
             pointee = self.program.foreign_type(pointee) if type(pointee) is Foreign and term.called else pointee
             if isinstance(pointee, Type):
-                pointer = Type("pointer")
-                pointer.element = pointee
-                return pointer
+                return pointee.pointer
         return None
 
     def type(self, syntax: type_syntax.TypeSyntax) -> Type:
@@ -168,6 +166,8 @@ class File:
                 if isinstance(found, Foreign) and found.name:
                     return self.program.foreign_type(found)
                 return found if isinstance(found, Type) else ANY_TYPE
+            case type_syntax.Wrapped("pointer", element):
+                return self.type(element).pointer
             case type_syntax.Wrapped(kind, element, key):
                 wrapper = self._types[syntax] = Type(kind)
                 wrapper.element, wrapper.key = self.type(element), self.type(key) if key else None

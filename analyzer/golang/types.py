@@ -61,6 +61,13 @@ class Type:
         return self.element if self.kind == "pointer" else self
 
     @cached_property
+    def pointer(self) -> Type:
+        """One for all mentions, so that what is worked out about it is worked out once."""
+        pointer = Type("pointer")
+        pointer.element = self
+        return pointer
+
+    @cached_property
     def layers(self) -> list[Type]:
         """This type, its element or pointee, and so on inwards."""
         found = [self]

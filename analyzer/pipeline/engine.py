@@ -23,8 +23,7 @@ _WORTH_A_SECOND_CORE = 400
 """Functions yet to be lowered. A worker of a range, whose neighbours have the other cores, has none."""
 
 
-def build_manifest(workspace: Workspace, profile: Profile) -> Manifest:
-    program = load(workspace, profile)
+def build_manifest(program: Program, workspace: Workspace, profile: Profile) -> Manifest:
     unlowered = [function for file in program.files() for function in file.syntax.functions if not function.is_lowered]
     is_parallel = len(unlowered) >= _WORTH_A_SECOND_CORE and can_fork() and len(os.sched_getaffinity(0)) > 1
     with lowering_ahead(unlowered) if is_parallel else nullcontext(), _roomy_process():

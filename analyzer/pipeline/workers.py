@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection, wait
 
 from analyzer import progress
 from analyzer.errors import CallpathError, TransientError
-from analyzer.pipeline.analysis import analyse, prepare
+from analyzer.pipeline.analysis import Prepared, analyse, prepare
 from analyzer.pipeline.engine import can_fork
 from analyzer.pipeline.program import Program
 from analyzer.source.cache import pack
@@ -107,20 +107,19 @@ def _serve(program: Program, pipe: Connection, inherited: Sequence[Connection]) 
 
 def _attempt_in_child(program: Program, source: Revision | str, pipe: Connection) -> bool:
     """Freeing an analysis takes a third as long as making it; ending a process is free. False if it was killed."""
-    with suppress(Exception):  # The analysis will meet the same fault, and report it.
-        prepare(program, source)
+    prepared = prepare(program, source)
     if (child := os.fork()) == 0:
         try:
-            pipe.send(_attempt(program, source))
+            pipe.send(_attempt(program, source, prepared))
             os._exit(0)
         finally:
             os._exit(1)
     return os.waitpid(child, 0)[1] == 0
 
 
-def _attempt(program: Program, source: Revision | str) -> Result:
+def _attempt(program: Program, source: Revision | str, prepared: Prepared | None = None) -> Result:
     try:
-        return pack(analyse(program, source))
+        return pack(analyse(program, source, prepared))
     except CallpathError as error:
         return error
     except Exception as error:

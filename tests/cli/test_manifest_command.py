@@ -137,9 +137,9 @@ def test_a_tag_that_cannot_be_analysed_does_not_stop_the_rest(callpath, repo, tm
 def test_a_failed_worker_fails_the_run_but_not_the_rest(callpath, repo, tmp_path, monkeypatch, fault):
     build, parent = engine.build_manifest, os.getpid()
 
-    def failing(workspace, profile):
+    def failing(code, workspace, profile):
         if workspace.source.ref != "v1.0.0":
-            return build(workspace, profile)
+            return build(code, workspace, profile)
         if fault == "killed" and os.getpid() != parent:
             os.kill(os.getpid(), signal.SIGKILL)
         raise KeyError

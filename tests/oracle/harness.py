@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from analyzer.deployment.load import load_deployment
 from analyzer.deployment.needs import needs
-from analyzer.pipeline.engine import build_manifest
+from analyzer.pipeline.engine import build_manifest, load
 from analyzer.pipeline.opening import open_workspace
 from tests.oracle.generator import SETTINGS, operations
 
@@ -124,7 +124,7 @@ def judge(program, called, directory):
     """An outcome for each site and combination."""
     _write(directory, {"go.mod": "module example.com/oracle\ngo 1.23\n", "main.go": program.source})
     with open_workspace(str(directory), cache_dir=directory.parent / "cache") as (workspace, profile):
-        manifest = build_manifest(workspace, profile)
+        manifest = build_manifest(load(workspace, profile), workspace, profile)
     outcomes = []
     for settings, actions in zip(COMBINATIONS, called, strict=True):
         given = {f"{program.name}-{name}" if name.islower() else name: value for name, value in settings.items()}
