@@ -17,6 +17,7 @@ from analyzer.gates.logic import FALSE, TRUE, Formula, Logic
 from analyzer.gates.operators import COMPARISONS, MAYBE, NO, YES, Operators, Truth, deeper, negated
 from analyzer.gates.values import (
     ANYTHING,
+    BOXED_NIL,
     ZERO,
     Code,
     Collection,
@@ -233,7 +234,8 @@ class Evaluator(Operators):
             return value
         if written.kind in SCALARS and (written.package or type(term) is ir.Call):
             return ANYTHING
-        return self.map(value, lambda each: ANYTHING if each is None or each is ZERO else {each: TRUE})
+        boxed: Value = {**ANYTHING, BOXED_NIL: TRUE}
+        return self.map(value, lambda each: boxed if each is None or each is ZERO else {each: TRUE})
 
     def has_type(self, each: Hashable, wanted: Type) -> Truth:
         if not _is_struct(each):

@@ -29,6 +29,7 @@ UNKNOWN = Vague("anything")
 SOMETHING = Vague("anything but nil")
 FOREIGN = Vague("anything that the program did not make")
 ZERO = Vague("the zero value of a type that is not known")
+BOXED_NIL = Vague("a nil or zero value in an interface, whose methods can be called")
 ANYTHING: Value = {UNKNOWN: TRUE}
 CONSTANTS = (str, bool, int, float)
 

@@ -217,6 +217,7 @@ class Statements(Expressions):
         if self.loop and not is_told and (not values or type(values[-1]) is ir.Const):
             self.loop.gives_up = True
         self.jumps += 1
+        values += [ir.UNTRACKED] * (len(self.body.result_types) - len(values))  # Only in code that would not compile.
         self.body.returns.append(ir.Return(values, self.guard, line_of(node), self.next_order()))
         self.guard = ir.FALSE
 
