@@ -36,7 +36,7 @@ def _required(evaluator: SettingsEvaluator, origin: Invocation, test: ir.Term, h
             yield from _required(evaluator, origin, side, holds)
     elif type(test) is ir.Binary and test.operator == ("!=" if holds else "==") and type(test.left) is ir.Select:
         is_zero = type(test.right) is ir.Const and not test.right.value
-        if is_zero and test.left.name[0].isupper() and _is_run_time(evaluator, origin, test.left):
+        if is_zero and test.left.name[:1].isupper() and _is_run_time(evaluator, origin, test.left):
             yield f"{test.left.name} is set"
 
 

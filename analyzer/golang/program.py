@@ -152,12 +152,12 @@ class File:
     def _elsewhere(self, name: str) -> Meaning:
         dotted = [path for alias, path in self.syntax.imports if alias == "."]
         for path in dotted:
-            if (package := self.program.packages.get(path)) and name[0].isupper() and name in package.members:
+            if (package := self.program.packages.get(path)) and name[:1].isupper() and name in package.members:
                 return package.member(name)
         if name in _BUILTINS:
             return Builtin(name)
         unseen = [path for path in dotted if path not in self.program.packages]
-        return UNIVERSE.get(name) or (Foreign(unseen[0], name) if unseen and name[0].isupper() else Foreign(name))
+        return UNIVERSE.get(name) or (Foreign(unseen[0], name) if unseen and name[:1].isupper() else Foreign(name))
 
     def _resolve(self, syntax: type_syntax.TypeSyntax) -> Type:
         match syntax:

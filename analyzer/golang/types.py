@@ -29,7 +29,7 @@ class Field(NamedTuple):
         """Its key in a Kubernetes resource: empty when inlined, None when left out."""
         tagged = re.search(r'json:"([^",]*)', self.tag)
         key = tagged[1] if tagged and tagged[1] else "" if self.embedded else name
-        return None if key == "-" or not name[0].isupper() else key
+        return None if key == "-" or not name[:1].isupper() else key
 
 
 class Member(NamedTuple):
@@ -141,7 +141,7 @@ class Type:
                 return [Member(via, type_.fields.get(name), type_.methods.get(name))]
             if via and name in type_.required_methods:
                 return [Member(via)]
-            if via and name[0].isupper() and (type_.kind == "foreign" or type_.embeds_unseen or type_.name == "error"):
+            if via and name[:1].isupper() and (type_.kind == "foreign" or type_.embeds_unseen or type_.name == "error"):
                 unseen.append(Member(via))
         return unseen
 

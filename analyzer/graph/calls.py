@@ -140,7 +140,7 @@ class Calls(Flow):
         if type(token) is Opaque:
             self.call_unseen(caller, token.package, name, token)
             is_known = library.behaviour(token.package, name) != library.behaviour(token.package, "")
-            if token.leaks and not caller.library and not is_known and (not token.type or name[0].islower()):
+            if token.leaks and not caller.library and not is_known and (not token.type or name[:1].islower()):
                 self.call_method(caller, self.escaped_with(name), Selection(name, None, shift))
         if type(token) is not Thing:
             return

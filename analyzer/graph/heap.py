@@ -161,7 +161,7 @@ class Heap(Solver):
             if token.type.kind in CONTAINERS:
                 yield self.place(token, CONTENT)
             for name, field in token.type.fields.items():
-                if name[0].isupper() or field.embedded:
+                if name[:1].isupper() or field.embedded:
                     yield self.place(token, name)
 
     def _zero_in(self, owner: Thing, type_: Type, is_given: bool) -> Token | None:

@@ -352,5 +352,5 @@ def _exported_methods(type_: Type) -> list[str]:
     owners = [type_]
     for owner in owners:
         owners += [f.type.pointee for f in owner.fields.values() if f.embedded and f.type.pointee not in owners]
-    names = {name for owner in owners for name in (*owner.methods, *owner.required_methods) if name[0].isupper()}
+    names = {name for owner in owners for name in (*owner.methods, *owner.required_methods) if name[:1].isupper()}
     return sorted(name for name in names if not name.startswith("DeepCopy"))

@@ -5,12 +5,14 @@ import random
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from analyzer.golang.file import FileSyntax
 from analyzer.golang.syntax import parse
+from analyzer.pipeline.engine import _roomy_process
 from tests.fuzzing import seeds
 from tests.programs.archive import programs, write
 
@@ -41,7 +43,8 @@ def test_the_standard_library_lowers_with_every_call():
     assert len(files) > 1000
     for file in files if os.environ.get("CALLPATH_TEST_GOROOT") else random.Random(0).sample(files, 120):
         syntax = FileSyntax(source := file.read_bytes())
-        syntax.lower()
+        with _roomy_process(), ThreadPoolExecutor(1) as thread:  # As the engine does: some expressions are very long.
+            thread.submit(syntax.lower).result()
         if "testdata" not in file.parts and not (tree := parse(source)).has_error:
             written = sum(written_calls(node) for node in tree.children if node.type.startswith(("func", "method")))
             assert calls_in(function.body for function in syntax.functions) >= written, file
