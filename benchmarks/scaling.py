@@ -60,10 +60,10 @@ def recursion(size: int) -> str:
 SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
     "chain": (400, lambda size: ladder(size, lambda n: f"return f{n + 1}(x)")),
     "diamonds": (200, diamonds),
-    "recursion": (200, recursion),
-    "implementations": (200, implementations),
-    "flags": (40, lambda size: flags(size, "*a{0}")),
-    "alternatives": (40, lambda size: flags(size, "*a{0} || *b{0}")),
+    "recursion": (600, recursion),
+    "implementations": (600, implementations),
+    "flags": (240, lambda size: flags(size, "*a{0}")),
+    "alternatives": (100, lambda size: flags(size, "*a{0} || *b{0}")),
 }
 
 

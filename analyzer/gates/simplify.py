@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import permutations, starmap
 
 from msgspec.structs import replace
 
@@ -37,10 +38,18 @@ class Gates:
     def _possible(self, atoms: set[Atom]) -> Term | None:
         """The term without what goes without saying, or None if it cannot hold."""
         given = {atom for atom in atoms if atom.test in ("set", "present") and self._always_set(atom.subject)}
-        if any(atom.negated for atom in given) or any(_excludes(a, b) for a in atoms for b in atoms):
+        if any(atom.negated for atom in given) or any(starmap(_excludes, _related_pairs(atoms))):
             return None
         rest = atoms - given
-        return frozenset(atom for atom in rest if not any(_implies(other, atom) for other in rest - {atom}))
+        return frozenset(rest - {atom for other, atom in _related_pairs(rest) if _implies(other, atom)})
+
+
+def _related_pairs(atoms: set[Atom]) -> Iterator[tuple[Atom, ...]]:
+    """Only atoms about the same setting or kind can bear on each other."""
+    groups: dict[object, list[Atom]] = {}
+    for atom in atoms:
+        groups.setdefault((atom.subject.setting, atom.subject.kind), []).append(atom)
+    return (pair for group in groups.values() for pair in permutations(group, 2))
 
 
 def _of_one_resource(atoms: set[Atom]) -> set[Atom]:
