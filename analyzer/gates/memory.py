@@ -18,6 +18,7 @@ from analyzer.gates.logic import FALSE, SECOND, TRUE, Formula, Logic
 from analyzer.gates.operators import deeper
 from analyzer.gates.values import (
     ANYTHING,
+    BOXED_NIL,
     FOREIGN,
     UNKNOWN,
     ZERO,
@@ -141,7 +142,7 @@ class Memory(Evaluator):
         return self.map(self.without_pointers(value), partial(self._member, name))
 
     def _member(self, name: str, each: Hashable) -> Value:
-        if each is None:
+        if each is None or each is BOXED_NIL:
             return {}
         if type(each) is Object and each.type.kind == "foreign":
             return self._foreign_field(each, name)
