@@ -25,7 +25,7 @@ _WORTH_A_SECOND_CORE = 400
 
 def build_manifest(program: Program, workspace: Workspace, profile: Profile) -> Manifest:
     unlowered = [function for file in program.files() for function in file.syntax.functions if not function.is_lowered]
-    is_parallel = len(unlowered) >= _WORTH_A_SECOND_CORE and can_fork() and len(os.sched_getaffinity(0)) > 1
+    is_parallel = len(unlowered) >= _WORTH_A_SECOND_CORE and usable_cores() > 1
     with lowering_ahead(unlowered) if is_parallel else nullcontext(), _roomy_process():
         from analyzer.pipeline.assemble import assemble  # Late, to give the helper a head start.
 
@@ -37,9 +37,9 @@ def load(workspace: Workspace, profile: Profile) -> Program:
     return Program(workspace, profile.build_tags, sdk.is_sdk)
 
 
-def can_fork() -> bool:
+def usable_cores() -> int:
     """Only forking needs no cooperation from a calling script, and it is only safe on Linux with one thread."""
-    return sys.platform == "linux" and threading.active_count() == 1
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" and threading.active_count() == 1 else 1
 
 
 def _in_one_chunk(work: Callable[[], Manifest]) -> Manifest:

@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection, wait
 from analyzer import progress
 from analyzer.errors import CallpathError, TransientError
 from analyzer.pipeline.analysis import Prepared, analyse, prepare
-from analyzer.pipeline.engine import can_fork
+from analyzer.pipeline.engine import usable_cores
 from analyzer.pipeline.program import Program
 from analyzer.source.cache import pack
 from analyzer.source.versions import Revision
@@ -34,8 +34,7 @@ def analyse_many(program: Program, sources: Mapping[int, Revision | str]) -> Ite
     commits = [source.commit for source in sources.values() if isinstance(source, Revision)]
     if commits:
         program.repository.prefetch(commits)
-    is_parallel = can_fork() and not multiprocessing.current_process().daemon
-    count = min(len(sources), len(os.sched_getaffinity(0)), MAX_WORKERS) if is_parallel else 1
+    count = 1 if multiprocessing.current_process().daemon else min(len(sources), usable_cores(), MAX_WORKERS)
     if count < 2:
         for position, (key, source) in enumerate(sources.items()):
             if position:
