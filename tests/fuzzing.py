@@ -1,4 +1,4 @@
-"""Seeds for fuzz tests: a quick few, and more for as long as CALLPATH_FUZZ_SECONDS says."""
+"""Seeds for fuzz tests: a quick few, and more for as much CPU time as CALLPATH_FUZZ_SECONDS says."""
 
 import os
 import time
@@ -7,5 +7,5 @@ from itertools import count, takewhile
 
 def seeds(quick):
     first = int(os.environ.get("CALLPATH_FUZZ_SEED", 0))
-    deadline = time.monotonic() + float(os.environ.get("CALLPATH_FUZZ_SECONDS", 0))
-    return takewhile(lambda seed: seed < first + quick or time.monotonic() < deadline, count(first))
+    deadline = time.process_time() + float(os.environ.get("CALLPATH_FUZZ_SECONDS", 0))
+    return takewhile(lambda seed: seed < first + quick or time.process_time() < deadline, count(first))
