@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from itertools import starmap
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from analyzer.denial.evaluator import (
     only_after_denial,
     only_after_success,
 )
+from analyzer.denial.readiness import Readiness, Unready
 from analyzer.gates.logic import FALSE, TRUE, Formula
 from analyzer.gates.values import ANYTHING, SOMETHING, UNKNOWN, Collection, Frame, Object, Value, constant
 from analyzer.golang import ir
@@ -42,12 +43,6 @@ class Signal(NamedTuple):
     """It has been stored, and nothing has looked there yet."""
 
 
-class Unready(NamedTuple):
-    at: Location
-    condition: str
-    kind: str | None
-
-
 class Step(Struct, eq=False):
     at: Location
     """The return that the denial leads to, or else the call that brought it."""
@@ -68,7 +63,7 @@ class Step(Struct, eq=False):
 
 
 class Stepper:
-    def __init__(self, evaluator: DenialEvaluator, readiness: Mapping[str, list[str]]) -> None:
+    def __init__(self, evaluator: DenialEvaluator, readiness: Readiness) -> None:
         self._evaluator, self._flow, self._readiness = evaluator, evaluator.flow, readiness
 
     def step(self, origin: Invocation, signal: Signal) -> Step:
@@ -227,7 +222,7 @@ class Stepper:
                 is_caused = only_after_denial(when) or (caused and self._follows_from_call(frame, call))
                 given = evaluator.given(frame, call)
                 carrying = any(map(evaluator.carries, given))
-                if invocation and (unready := self._condition(frame, invocation, False)):
+                if invocation and (unready := self._readiness.set_by(frame, invocation, False)):
                     is_driven = is_caused or any(self._turns_on_denial(frame, it.test) for it in ir.passed(call.guard))
                     step.unready = step.unready or (unready if is_driven else None)
                 if is_caused or carrying or any(map(evaluator.depends, given)):
@@ -255,7 +250,7 @@ class Stepper:
 
     def _confirmations(self, frame: Frame, invocation: Invocation, depth: int) -> Iterator[Unready]:
         """The conditions that a call sets to true, itself or through so many helpers."""
-        if found := self._condition(frame, invocation, True):
+        if found := self._readiness.set_by(frame, invocation, True):
             yield found
         for edge in invocation.edges.values() if depth else ():
             for entered, _ in self._evaluator.enter(frame, edge, frame.depth + 1) if not edge.library else ():
@@ -296,30 +291,6 @@ class Stepper:
             step.requeued = step.requeued or at
         if carrying and (not model.modelled or model.access == "keeps") and not model.computes:
             step.handed_on = step.handed_on or at
-
-    def _condition(self, frame: Frame, invocation: Invocation, to_true: bool) -> Unready | None:
-        """The condition that a call sets to true, or to anything else, if Ready depends on it."""
-        call, signals = invocation.effect, {called.behaviour.signal for called in invocation.libraries}
-        if type(call) is not ir.Call or not call.arguments:
-            return None
-        named = call.arguments[0]
-        if "standard-condition" in signals and type(literal := call.arguments[-1]) is ir.Composite:
-            fields = {entry.name: entry.value for entry in literal.entries}
-            named = fields.get("Type", ir.UNTRACKED)
-            signals = {
-                "condition-true" if getattr(fields.get("Status"), "name", "") == "ConditionTrue" else "condition-false"
-            }
-        if ("condition-true" if to_true else "condition-false") not in signals:
-            return None
-        name = constant(self._evaluator.value(frame, named))
-        if type(name) is not str or (name not in self._readiness and name != "Ready"):
-            return None
-        getter = frame.instance.invocations.get(call.callee.base) if type(call.callee) is ir.Select else None
-        owners = [edge.subjects[-1].type.name for edge in getter.edges.values() if edge.subjects] if getter else []
-        if name == "Ready":
-            return Unready(invocation.location, name, next(iter(owners), None))
-        kinds = [kind for kind in self._readiness[name] if kind in owners or not owners]
-        return Unready(invocation.location, name, kinds[0]) if kinds else None
 
     def _find_dereference(self, frame: Frame, sources: list[ir.Term], step: Step) -> None:
         evaluator = self._evaluator

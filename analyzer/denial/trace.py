@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from analyzer.aws.operations import denial_code
 from analyzer.denial.evaluator import DENIED, GRANTED, DenialEvaluator, Hollow, after_denial
+from analyzer.denial.readiness import Readiness
 from analyzer.denial.step import Signal, Step, Stepper
 from analyzer.gates.logic import TRUE
-from analyzer.gates.settings import SettingsEvaluator
 from analyzer.gates.values import ANYTHING, UNKNOWN, Collection, Item, Object, Value
 from analyzer.golang import ir
 from analyzer.graph.model import Edge, Instance, Invocation, Root, Site
@@ -55,14 +55,13 @@ def worst(first: Verdict | None, second: Verdict) -> Verdict:
 
 
 class Denials:
-    def __init__(self, gates: SettingsEvaluator, taken: Names[Edge]) -> None:
-        self._evaluator = DenialEvaluator(gates.graph)
-        self._stepper = Stepper(self._evaluator, _readiness(gates))
+    def __init__(self, evaluator: DenialEvaluator, readiness: Readiness, taken: Names[Edge]) -> None:
+        self._evaluator, self._stepper = evaluator, Stepper(evaluator, readiness)
         self._taken = taken
-        self._main = gates.flow.entries[0]
+        self._main = evaluator.flow.entries[0]
         self._known: dict[Hashable, Verdicts] = {}
         self._signals: Counter[Invocation] = Counter()
-        self._roots = _roots_by_instance(gates.flow.entries, taken)
+        self._roots = _roots_by_instance(evaluator.flow.entries, taken)
 
     def of(self, site: Site) -> Verdicts:
         code = self._evaluator.code = denial_code(site.operation.service.package)
@@ -218,20 +217,3 @@ def _merge(into: Verdicts, other: Verdicts) -> None:
 
 def _frozen(value: Value) -> Hashable:
     return None if value is ANYTHING else frozenset((each, when.terms) for each, when in value.items())
-
-
-def _readiness(gates: SettingsEvaluator) -> dict[str, list[str]]:
-    """The kinds whose Ready depends on each condition. The program's own kinds are work in progress, not readiness."""
-    found: dict[str, list[str]] = {}
-    for invocation, called in gates.flow.library_calls:
-        call, instance = invocation.effect, invocation.instance
-        kind = instance.function.syntax.receiver if instance.function else ""
-        if called.behaviour.signal != "readiness" or type(call) is not ir.Call or kind in gates.created_kinds:
-            continue
-        frame = gates.open(instance)
-        values = [gates.value(frame, term) for term in call.arguments]
-        if call.spread:
-            values = [item.value() for item in gates.items(values[-1], gates.at(frame, call.line))]
-        for name in (each for value in values for each in value if type(each) is str):
-            found[name] = sorted({*found.get(name, ()), kind})
-    return found

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from analyzer.aws.operations import access_level
+from analyzer.denial.toggles import Toggles
+from analyzer.gates.settings import SettingsEvaluator
 from analyzer.golang import ir
 from analyzer.graph.model import Instance, Invocation, Opaque, Thing
 from analyzer.graph.unseen import WholeProgram
@@ -13,18 +17,37 @@ from analyzer.manifest.model import Write
 _KIND_ARGUMENT = 1
 
 
-def writes_of(flow: WholeProgram, skipped: Iterable[Invocation]) -> tuple[Write, ...]:
-    """The AWS and Kubernetes writes that these calls may lead to."""
+def writes_of(gates: SettingsEvaluator, skipped: Sequence[Invocation]) -> tuple[Write, ...]:
+    """The AWS and Kubernetes writes that these calls may lead to, each with the toggles that every way to it tests."""
+    reached = _reached(skipped)
+    contexts: dict[Write, list[Invocation]] = {}
+    for each in reached:
+        for write in _writes(gates.flow, each):
+            contexts.setdefault(write, []).append(each)
+    toggles = Toggles(gates, skipped, reached)
+    tested = ((write, toggles.shared_by(contexts[write])) for write in sorted(contexts, key=_order))
+    return tuple(replace(write, only_if=tuple(found.values())) for write, found in tested if found is not None)
+
+
+def kinds_of_write(flow: WholeProgram, skipped: Sequence[Invocation]) -> tuple[Write, ...]:
+    """Of each verb and kind that these calls may lead to, the nearest write."""
+    writes = [write for each in _reached(skipped) for write in _writes(flow, each)]
+    return tuple(sorted({(write.verb, write.kind): write for write in reversed(writes)}.values(), key=_order))
+
+
+def _reached(skipped: Iterable[Invocation]) -> list[Invocation]:
     queue = list(skipped)
     seen: set[Instance] = set()
-    found: set[Write] = set()
     for invocation in queue:
-        found.update(_writes(flow, invocation))
         for edge in invocation.edges.values():
             if edge.callee not in seen and not (edge.root and edge.root.kind != "loop"):
                 seen.add(edge.callee)
                 queue += edge.callee.invocations.values()
-    return tuple(sorted(found, key=lambda w: (w.system, w.verb, w.kind or "", w.at.module, w.at.file, w.at.line)))
+    return queue
+
+
+def _order(write: Write) -> tuple[object, ...]:
+    return write.system, write.verb, write.kind or "", write.at.module, write.at.file, write.at.line
 
 
 def _writes(flow: WholeProgram, invocation: Invocation) -> Iterator[Write]:

@@ -20,9 +20,10 @@ from analyzer.deployment.helm.rules import config_map_rules, container_rules
 from analyzer.deployment.helm.syntax import TemplateError, parse_template
 from analyzer.deployment.helm.values import Layer, assigned
 from analyzer.deployment.unknown import Origin, child, dig
-from analyzer.documents import decode_text, parse_documents
+from analyzer.documents import decode_text, line_of, parse_documents
 from analyzer.errors import CallpathError
 from analyzer.manifest.chart import Call, Chart, Expression, Rule, Section
+from analyzer.manifest.location import Location
 from analyzer.manifest.model import Setting
 from analyzer.source.workspace import Tree
 from analyzer.targets.profile import Profile
@@ -58,7 +59,21 @@ def _read(tree: Tree, path: str, settings: dict[str, Setting]) -> tuple[Chart, d
     dependencies = metadata.get("dependencies") or []
     reads |= {str(child(each, "alias") or child(each, "name")) for each in dependencies}
     chart = replace(chart, defaults=_pruned(defaults, chart), reads=tuple(sorted(reads)))
-    return chart, {key: replace(setting, helm=paths.get(key, setting.helm)) for key, setting in settings.items()}
+    mapped = {
+        key: replace(settings[key], helm=helm, helm_at=_place(tree, path, defaults, helm))
+        for key, helm in paths.items()
+    }
+    return chart, settings | mapped
+
+
+def _place(tree: Tree, path: str, defaults: dict[str, Any], helm: str) -> Location | None:
+    *outer, key = helm.split(".")
+    values = dig(defaults, *outer)
+    return (
+        tree.location(f"{path}/values.yaml", line_of(values, key))
+        if isinstance(values, dict) and key in values
+        else None
+    )
 
 
 def _load(tree: Tree, path: str, name: str) -> dict[str, Any]:

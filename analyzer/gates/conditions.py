@@ -5,7 +5,7 @@ They are shown to readers and decide nothing: such a test may always pass.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from analyzer.gates.settings import SettingsEvaluator
 from analyzer.gates.values import UNKNOWN, Frame
@@ -20,24 +20,20 @@ def run_time_conditions(evaluator: SettingsEvaluator, path: Iterable[Invocation]
     found = {}
     for origin in path:
         for guard in reversed(ir.passed(origin.effect.guard)):
-            for text in _required(evaluator, origin, guard.test, guard.holds) if not guard.validates else ():
-                found[text] = Condition(text, origin.instance.file.location(guard.line))
+            for test, holds in ir.required(guard.test, guard.holds) if not guard.validates else ():
+                if text := _worded(evaluator, origin, test, holds):
+                    found[text] = Condition(text, origin.instance.file.location(guard.line))
     return tuple(found.values())
 
 
-def _required(evaluator: SettingsEvaluator, origin: Invocation, test: ir.Term, holds: bool) -> Iterator[str]:
-    if type(test) is ir.Not:
-        yield from _required(evaluator, origin, test.base, not holds)
-    elif type(test) is ir.Call and type(test.callee) is ir.Select and test.callee.name == "IsZero" and not holds:
-        if _last_name(test.callee.base) in _DELETION:
-            yield "the resource is being deleted"
-    elif type(test) is ir.Binary and test.operator == ("&&" if holds else "||"):
-        for side in (test.left, test.right):
-            yield from _required(evaluator, origin, side, holds)
-    elif type(test) is ir.Binary and test.operator == ("!=" if holds else "==") and type(test.left) is ir.Select:
+def _worded(evaluator: SettingsEvaluator, origin: Invocation, test: ir.Term, holds: bool) -> str | None:
+    if type(test) is ir.Call and type(test.callee) is ir.Select and test.callee.name == "IsZero" and not holds:
+        return "the resource is being deleted" if _last_name(test.callee.base) in _DELETION else None
+    if type(test) is ir.Binary and test.operator == ("!=" if holds else "==") and type(test.left) is ir.Select:
         is_zero = type(test.right) is ir.Const and not test.right.value
         if is_zero and test.left.name[:1].isupper() and _is_run_time(evaluator, origin, test.left):
-            yield f"{test.left.name} is set"
+            return f"{test.left.name} is set"
+    return None
 
 
 def _is_run_time(evaluator: SettingsEvaluator, origin: Invocation, field: ir.Select) -> bool:

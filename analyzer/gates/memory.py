@@ -108,12 +108,12 @@ class Memory(Evaluator):
                 return {}
             if token.instance and self.follows(token.instance):
                 made = self.open(token.instance)
-                return {Object(token.type, token, token.term, made): self._made_when(made, token.term)}
+                return {Object(token.type, token, token.term, made): self.made_when(made, token.term)}
         elif type(token) is Func:
             if not token.parent:
                 return {Code(token.code, None): TRUE}
             made = self.open(token.parent)
-            return {Code(token.code, made): self._made_when(made, token.code)}
+            return {Code(token.code, made): self.made_when(made, token.code)}
         elif type(token) is Ref:
             if any(type(each) is Thing and each.type.kind == "struct" for each in self.flow.read(token.place).tokens):
                 return {}  # The struct travels beside it.
@@ -124,7 +124,7 @@ class Memory(Evaluator):
             return {FOREIGN: TRUE}
         return ANYTHING if isinstance(token, Thing | Opaque | Method) else {}
 
-    def _made_when(self, frame: Frame, term: object) -> Formula:
+    def made_when(self, frame: Frame, term: object) -> Formula:
         guard = term.guard if isinstance(term, ir.Composite | ir.Zero | ir.Call | ir.Closure) else ir.TRUE
         return self.both(self.running(frame.instance), self.reached(frame, guard))
 

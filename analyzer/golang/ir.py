@@ -8,6 +8,7 @@ local stay unresolved, so a function's IR depends on its file alone. Terms compa
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct, field
@@ -291,6 +292,17 @@ def passed(guard: Term) -> list[Guard]:
             found.append(guard)
         guard = guard.before
     return found
+
+
+def required(test: Term, holds: bool) -> Iterator[tuple[Term, bool]]:
+    """The parts of a test, each with the outcome that it must have for the test to come out as `holds`."""
+    if type(test) is Not:
+        yield from required(test.base, not holds)
+    elif type(test) is Binary and test.operator == ("&&" if holds else "||"):
+        yield from required(test.left, holds)
+        yield from required(test.right, holds)
+    else:
+        yield test, holds
 
 
 TRUE = Const(True)

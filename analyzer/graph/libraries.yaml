@@ -226,6 +226,8 @@
 - packages: k8s.io/apimachinery/pkg/api/meta
   functions:
     SetStatusCondition: {access: fills, signal: standard-condition}
+    IsStatusConditionTrue: {signal: is-true}
+    IsStatusConditionFalse: {signal: is-false}
 - packages: k8s.io/client-go/tools/cache
   functions:
     "AddEventHandler.*|ResourceEventHandler(Detailed)?Funcs": {root: handler}
@@ -292,6 +294,11 @@
     "SetTrue|SetTrueWithReason|MarkTrue": {signal: condition-true}
     "SetFalse|SetUnknown|SetUnknownWithReason|MarkFalse|MarkUnknown": {signal: condition-false}
     "Set|SetCondition": {signal: standard-condition}
+    "Get|GetCondition|Root|GetTopLevelCondition": {signal: gets-condition}
+    IsTrue: {signal: is-true}
+    IsFalse: {signal: is-false}
+    IsUnknown: {signal: is-unknown}
+    IsHappy: {signal: is-ready}
   constants: {ConditionReady: Ready}
 - packages: github.com/awslabs/operatorpkg/(object|metrics|reasonable|reconciler|aws/middleware)
   default: {access: reads}

@@ -32,6 +32,11 @@ Signal = Literal[
     "condition-true",
     "condition-false",
     "standard-condition",  # Its last argument is a condition with a Type and a Status.
+    "gets-condition",  # The condition that its last argument names or, with none, Ready.
+    "is-true",  # It tests the condition that it is called on, or that its last argument names.
+    "is-false",
+    "is-unknown",
+    "is-ready",
     "terminal",  # The error that it wraps is not retried.
     "appends-error",  # It adds an error to the variable that its first argument points at.
     "requeues",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from analyzer.golang import ir
 from analyzer.graph.model import Edge, Instance, Root, Thing
+from analyzer.graph.solver import EMPTY
 from analyzer.graph.unseen import WholeProgram
 from analyzer.manifest.location import Location
 
@@ -41,15 +42,21 @@ def mark_roots(flow: WholeProgram, workers: set[Instance]) -> None:
 
 
 def registration(edge: Edge) -> Location:
-    """Where the root's object is built: the outermost call of its constructors."""
+    """Where the root's object is built, or else where it is handed over."""
     thing = next((each for each in edge.subjects if edge.root and repr(each.type) == edge.root.name), None)
-    if thing is None or thing.instance is None or not isinstance(thing.term, ir.Composite | ir.Zero | ir.Call):
-        return edge.origin.location
+    return (thing and built_at(thing)) or edge.origin.location
+
+
+def built_at(thing: Thing) -> Location | None:
+    """The outermost call of an object's constructors."""
+    if thing.instance is None or not isinstance(thing.term, ir.Composite | ir.Zero | ir.Call):
+        return None
     maker, place = thing.instance, thing.instance.file.location(thing.term.line)
     seen = {maker}
     while len(maker.callers) == 1 and maker.body.result_types and maker.callers[0].caller not in seen:
         made = maker.file.type(maker.body.result_types[0]).pointee
-        if made is not thing.type and made.kind not in ("interface", "foreign"):
+        returns_object = any(type(token) is Thing for token in maker.results.get(0, EMPTY).tokens)
+        if made is not thing.type and not (made.kind in ("interface", "foreign") and returns_object):
             break
         place, maker = maker.callers[0].origin.location, maker.callers[0].caller
         seen.add(maker)

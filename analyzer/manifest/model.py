@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from analyzer.manifest.chart import Chart
-from analyzer.manifest.gate import Gate, Scalar, Subject
+from analyzer.manifest.gate import Atom, Gate, Scalar, Subject
 from analyzer.manifest.location import Location
 from analyzer.manifest.published import PublishedPolicy
 from analyzer.manifest.request import Request
@@ -68,7 +68,24 @@ class Denial(Struct, frozen=True, omit_defaults=True):
     """True when `log` is a line that logs the error, and not one that only words it."""
 
 
-class Write(Struct, frozen=True):
+class Toggle(Struct, frozen=True, omit_defaults=True):
+    """A setting or package variable that every way to a write tests."""
+
+    name: str
+    """A key of the manifest's `settings`, or a variable with its import path."""
+    wanted: bool
+    """The write happens only if it is set, or only if it is not."""
+    at: Location
+    declared_at: Location | None = None
+    """For a variable. It has the wanted value, and the program never changes that."""
+
+    @property
+    def atom(self) -> Atom:
+        """For a setting."""
+        return Atom(Subject(self.name), negated=not self.wanted)
+
+
+class Write(Struct, frozen=True, omit_defaults=True):
     """A change that the program makes only after a call has succeeded."""
 
     system: Literal["aws", "kubernetes"]
@@ -76,6 +93,36 @@ class Write(Struct, frozen=True):
     """An IAM action, or a Kubernetes verb."""
     kind: str | None
     at: Location
+    only_if: tuple[Toggle, ...] = ()
+
+
+class Holdup(Struct, frozen=True, omit_defaults=True):
+    """What one function does about a resource that is not ready."""
+
+    function: str
+    at: Location
+    """Its test of Ready."""
+    skips: bool = False
+    """It leaves the resource out of those that it works on."""
+    writes: tuple[Write, ...] = ()
+    """What it then does not go on to: one write of each verb and kind."""
+    condition: str | None = None
+    """A condition that it sets false on another kind, which is then not ready either."""
+    kind: str | None = None
+    log: Location | None = None
+
+
+class StandIn(Struct, frozen=True):
+    """An object that calls no AWS, which the program builds in place of one on a use's path."""
+
+    method: str
+    """The one that is called instead, with its import path and type."""
+    at: Location
+    built_at: Location
+    gate: Gate
+    """When it is built."""
+    is_no_op: bool
+    """The method calls and changes nothing."""
 
 
 class Condition(Struct, frozen=True):
@@ -115,6 +162,7 @@ class Action(Struct, frozen=True):
     """The OR of every use's and every implication's gate."""
     implied_by: tuple[Implication, ...]
     uses: tuple[Use, ...]
+    stand_ins: tuple[StandIn, ...] = ()
 
 
 class Root(Struct, frozen=True):
@@ -143,6 +191,8 @@ class Setting(Struct, frozen=True, omit_defaults=True):
     """The setting that holds the list, and this entry's key."""
     helm: str | None = None
     """The dotted path of the chart's value."""
+    helm_at: Location | None = None
+    """Where values.yaml has it."""
 
 
 class Kind(Struct, frozen=True, omit_defaults=True):
@@ -193,3 +243,5 @@ class Manifest(Struct, frozen=True):
     """Permissions that turn on the account's state."""
     chart: Chart | None = None
     published_policy: PublishedPolicy | None = None
+    while_not_ready: dict[str, tuple[Holdup, ...]] = {}
+    """For each kind that a denial can keep from being ready, directly or through another kind."""

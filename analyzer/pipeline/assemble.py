@@ -22,7 +22,10 @@ from analyzer.manifest.gate import Subject
 from analyzer.manifest.model import SCHEMA_VERSION, Generator, Kind, Manifest, Setting
 from analyzer.pipeline.aside import aside
 from analyzer.pipeline.assemble_assumptions import assumptions_of
+from analyzer.pipeline.assemble_denials import consequences_of
+from analyzer.pipeline.assemble_requests import Described, describe_requests
 from analyzer.pipeline.assemble_uses import Uses
+from analyzer.pipeline.drafts import drafts_of
 from analyzer.source.workspace import Workspace
 from analyzer.targets.profile import Profile
 
@@ -32,23 +35,26 @@ def assemble(program: Program, workspace: Workspace, profile: Profile, may_fork:
     logic = Logic()
     evaluator = SettingsEvaluator(graph, logic, profile.creates)
     walk = Walk(evaluator)
-    uses = Uses(evaluator, walk)
-    with aside(uses.consequences, may_fork) as consequences:
+    drafts = drafts_of(walk.reaches, logic)
+    with aside(lambda: consequences_of(drafts, evaluator, walk), may_fork) as traced:
         # Late, since this half has time to spare.
         from analyzer.deployment.chart import read_chart
         from analyzer.iam.read.published import read_published
 
-        uses.describe_requests()
-        gated = set(_subjects(logic, (reach.gate for reach in walk.reaches.values())))
-        chart, settings = read_chart(workspace.tree, profile, _settings(evaluator, profile, gated | uses.subjects))
-        kinds = {subject.kind.removesuffix(SECOND) for subject in gated | uses.subjects if subject.kind}
+        described = describe_requests(walk.reaches, evaluator)
+        mentioned = {*_subjects(logic, (reach.gate for reach in walk.reaches.values())), *described.subjects}
+        declared = _settings(described.settings | evaluator.settings, profile, mentioned)
+        chart, settings = read_chart(workspace.tree, profile, declared)
+        kinds = {subject.kind.removesuffix(SECOND) for subject in mentioned if subject.kind}
         kinds |= {atom.subject.kind for fact in profile.assumptions for term in fact.only_if for atom in term}
-        versions = {kind: version for kind, version in sorted(_versions(evaluator, uses).items()) if kind in kinds}
+        versions = {kind: version for kind, version in sorted(_versions(evaluator, described).items()) if kind in kinds}
         crds = read_crds(workspace.tree, profile, versions)
         gates = Gates(
             logic, settings, lambda it: it.kind in crds and not it.part and it.path in crds[it.kind].always_set
         )
-        actions, roots = uses.actions(gates, consequences()), uses.roots(gates)
+        consequences = traced()
+    uses = Uses(drafts, evaluator, gates)
+    actions, roots = uses.actions(described.requests, consequences), uses.roots(walk)
     if not actions and not graph.gaps and profile.name:
         raise CallpathError(f"no AWS call is reachable from {workspace.source.main}", "check the target's profile")
     return Manifest(
@@ -68,6 +74,7 @@ def assemble(program: Program, workspace: Workspace, profile: Profile, may_fork:
         tuple(account_notes(actions)),
         chart,
         read_published(workspace.tree, profile, actions),
+        consequences.while_not_ready,
     )
 
 
@@ -75,19 +82,19 @@ def _subjects(logic: Logic, formulas: Iterable[Formula]) -> Iterable[Subject]:
     return (logic.atoms[bit // 2].subject for formula in formulas for term in formula.terms for bit in bits(term))
 
 
-def _versions(evaluator: SettingsEvaluator, uses: Uses) -> dict[str, str]:
+def _versions(evaluator: SettingsEvaluator, described: Described) -> dict[str, str]:
     """Each kind that the program handles, with the API version that its gates read."""
     handled = {type_.name: type_.package.rpartition("/")[2] for type_ in evaluator.flow.resource_types()}
-    return handled | uses.kinds | evaluator.kinds
+    return handled | described.kinds | evaluator.kinds
 
 
-def _settings(evaluator: SettingsEvaluator, profile: Profile, mentioned: set[Subject]) -> dict[str, Setting]:
+def _settings(declared: dict[str, Setting], profile: Profile, mentioned: set[Subject]) -> dict[str, Setting]:
     """A variable that only gives a flag its default is part of that flag."""
-    behind_flags = {setting.env for setting in evaluator.settings.values() if setting.flag}
+    behind_flags = {setting.env for setting in declared.values() if setting.flag}
     behind_flags -= {subject.setting for subject in mentioned}
     return {
         name: replace(setting, default=profile.defaults.get(name, setting.default))
-        for name, setting in sorted(evaluator.settings.items())
+        for name, setting in sorted(declared.items())
         if setting.flag or name not in behind_flags
     }
 

@@ -42,6 +42,7 @@ from analyzer.render.facts import (
     is_always,
     published_line,
     statement_name,
+    write_name,
 )
 from analyzer.render.findings import configuration_facts, finding_lines, policy_facts
 from analyzer.render.limits import within_limit
@@ -74,7 +75,7 @@ class _Story:
         line: list[Span | str] = ["No change in permissions from ", old, " to ", new, "."]
         for name, writes in comparison.unlocked.items():
             if self.needs[name].needed:
-                verbs = {f"{write.verb} {write.kind or ''}".strip(): write.at for write in writes}
+                verbs = {write_name(write): write.at for write in writes}
                 line += [" A grant of ", code(name), " now also leads to "]
                 line += [*listed(Span(verb, at=at) for verb, at in verbs.items()), "."]
         if comparison.tags:
@@ -189,6 +190,7 @@ class _Story:
                 facts += [Fact("Caller", self.new.title(lead)), *self.new.facts(lead, path=False)]
                 rest = fold(use for use in need.uses if use.root != lead.root)
                 facts += [Fact("Other callers", [], [*map(self.caller, rest)])] if rest else []
+                facts += self.new.knock_on(need.failing)
             else:
                 facts += [Fact("Needed", self.new.when(self.new.manifest.actions[name].gate))]
             yield self.card(name)
@@ -229,7 +231,11 @@ class _Story:
                     ]
                 )
                 yield Bullets(self.new.writes(write for write in use.unlocks if write in writes))
-                if is_always(use.gate) and not also:
+                root = self.new.manifest.roots.get(use.root)
+                if root and (purpose := self.new.comment("root", root.at, "The comment on ", self.new.root(use))):
+                    yield Paragraph(purpose)
+                is_toggled = any(not each.declared_at for write in use.unlocks for each in write.only_if)
+                if is_always(use.gate) and not (also or is_toggled):
                     start = (
                         "at the first start after the grant" if use.on_denied.effect == "stops" else "with the grant"
                     )
@@ -245,10 +251,12 @@ class _Story:
         teller = self.new
         until = switching(need)
         tested = [*need.verdict.blockers, *(switch.provided for switch in need.switches)]
-        yield Fact("Not called until", teller.gate(until), teller.tests(tested))
+        yield Fact("Not called until", teller.gate(until), teller.tests(tested, described=True))
+        yield from teller.stand_ins(need.action)
         lines = [self.caller(call, until) for switch in need.switches for call in fold(switch.uses)]
         if lines:
             yield Fact("Then, if denied", [], lines)
+        yield from teller.knock_on(use for switch in need.switches for use in switch.uses)
         actions, types = companions(self.upgrade.new, need)
         resources: list[Line] = [["requests to be allowed on ", code(f"{each}/*")] for each in types]
         if actions or resources:

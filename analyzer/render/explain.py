@@ -38,12 +38,14 @@ def overview(teller: Teller, name: str) -> Iterator[Fact]:
     manifest, action = teller.manifest, teller.manifest.actions[name]
     widened = [" (simplified: the exact gate holds less often)"] if action.gate.widened else []
     yield Fact("Needed", [*teller.when(action.gate), *widened])
+    yield from teller.stand_ins(name)
     if failing := failing_uses(manifest, name):
         is_mixed = failing[0].on_denied.effect != failing[-1].on_denied.effect
         yield Fact(
             "At worst" if is_mixed else "If denied",
             teller.effect(failing[0]) if action.implied_by else [teller.worst(name)._replace(at=None)],
         )
+        yield from teller.knock_on(failing)
     yield Fact("Access", [action.access_level or "not in IAM's list"])
     if len(action.uses) > 1:
         roots, sites = ({getattr(use, key) for use in action.uses} for key in ("root", "site"))

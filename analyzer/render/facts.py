@@ -11,7 +11,7 @@ from analyzer.manifest.calls import Call, failing_uses, root_names
 from analyzer.manifest.compare import chart_default
 from analyzer.manifest.gate import ANY_ELEMENT, Atom, Gate, Subject
 from analyzer.manifest.location import Location
-from analyzer.manifest.model import STARTUP, Assumption, Effect, Gap, Hop, Manifest, Use, Write
+from analyzer.manifest.model import STARTUP, Assumption, Effect, Gap, Holdup, Hop, Manifest, Toggle, Use, Write
 from analyzer.manifest.published import PublishedPolicy
 from analyzer.manifest.wording import gate_text, subject_text
 from analyzer.render.document import Fact, Line, Span, Table, code, codes, listed, place, strong
@@ -55,16 +55,24 @@ class Teller:
     def when(self, gate: Gate) -> Line:
         return ["always"] if is_always(gate) else ["when ", *self.gate(gate.any_of)]
 
-    def tests(self, terms: Terms) -> list[Line]:
+    def tests(self, terms: Terms, *, described: bool = False) -> list[Line]:
         """For each thing that a gate tests: its other names, its default, and the lines that test it."""
         places: dict[Subject, dict[Location, None]] = {}
         for atom in (atom for term in terms for atom in term):
             places.setdefault(_owner(atom.subject), {}).update(dict.fromkeys(atom.at))
         return [
-            [*self.subject(subject), *([": tested at ", *listed(map(self._test, at), ", ")] if at else [])]
+            [
+                *self.subject(subject),
+                *([": tested at ", *listed(map(self._test, at), ", ")] if at else []),
+                *(self._described(subject) if described else []),
+            ]
             for subject, at in places.items()
             if at or subject.setting
         ]
+
+    def _described(self, subject: Subject) -> Line:
+        at = setting.helm_at if (setting := self.manifest.settings.get(subject.setting)) else None
+        return self.comment("declaration", at, ". ", Span("The chart", at=at), " says")
 
     def _test(self, at: Location) -> Line:
         quote = self.quotes.get(("test", at))
@@ -123,11 +131,43 @@ class Teller:
             label = "Logs" if use.on_denied.logged else "Error text"
             yield Fact(label, [Span(quote, "quote", log)] if quote else ["at ", place(log)])
 
+    def knock_on(self, uses: Iterable[Use]) -> Iterator[Fact]:
+        """What follows where a denial keeps a resource from being ready."""
+        kinds = list(dict.fromkeys(use.on_denied.kind for use in uses if use.on_denied.kind))
+        lines: list[Line] = []
+        for kind in kinds:
+            for holdup in self.manifest.while_not_ready.get(kind, ()):
+                lines.append([f"while the {kind} is not ready, ", *self._holdup(holdup)])
+                kinds += [holdup.kind] if holdup.kind and holdup.kind not in kinds else []
+        if lines:
+            yield Fact("Knock-on", [], lines)
+
+    def _holdup(self, holdup: Holdup) -> Line:
+        deeds: list[Line] = [["leaves it out of its work"]] if holdup.skips else []
+        if holdup.condition:
+            deeds += [["sets ", code(holdup.condition), f" false, so the {holdup.kind} is not ready either"]]
+        if holdup.writes:
+            verbs = (Span(write_name(write), at=write.at) for write in holdup.writes)
+            deeds += [["stops short of ", *listed(verbs)]]
+        if holdup.log and (quote := self.quotes.get(("message", holdup.log))):
+            deeds += [["logs ", Span(quote, "quote", holdup.log)]]
+        return [code(short_function(holdup.function), holdup.at), " ", *listed(deeds)]
+
+    def stand_ins(self, action: str) -> Iterator[Fact]:
+        for each in self.manifest.actions[action].stand_ins:
+            built, _, method = short_function(each.method).rpartition(".")
+            line: list[Span | str] = [*self.when(each.gate), ", the program builds ", code(built), " at "]
+            line += [place(each.built_at), ". Its ", code(method, each.at)]
+            yield Fact("Instead", [*line, " is a no-op" if each.is_no_op else " does not call AWS"])
+
     def writes(self, writes: Iterable[Write]) -> list[Line]:
-        """One line for each verb and kind, with what the source's own comment says of it."""
+        """One line for each verb and kind, with what the source's own comment says of it, and then their toggles."""
         kinds: dict[tuple[str, str, str | None], list[Location]] = {}
+        toggles: dict[tuple[str, bool], tuple[Toggle, list[Write]]] = {}
         for write in writes:
             kinds.setdefault((write.system, write.verb, write.kind), []).append(write.at)
+            for toggle in write.only_if:
+                toggles.setdefault((toggle.name, toggle.wanted), (toggle, []))[1].append(write)
         lines: list[Line] = []
         for (system, verb, kind), places in kinds.items():
             what: Line = (
@@ -135,10 +175,27 @@ class Teller:
                 if system == "aws"
                 else [strong(f"{verb} {kind or 'an object'}"), " in Kubernetes"]
             )
-            comment = self.quotes.get(("comment", places[0])) if len(places) == 1 else None
-            says = [f". The comment there: “{comment}”"] if comment else []
+            says = self.comment("comment", places[0], ". The comment there") if len(places) == 1 else []
             lines.append([*what, ", at ", *listed(map(place, places), ", "), *says])
+        for toggle, guarded in toggles.values():
+            is_all = len(guarded) == sum(map(len, kinds.values()))
+            which = ["Only"] if is_all else ["At ", *listed(place(write.at) for write in guarded), ", only"]
+            lines.append([*which, " while ", *self._toggle(toggle)])
         return lines
+
+    def _toggle(self, toggle: Toggle) -> Line:
+        tested: Line = [" (tested at ", place(toggle.at), ")"]
+        if toggle.declared_at is None:
+            return [*self.gate([[toggle.atom]]), *tested]
+        return [
+            *(code(short_function(toggle.name), toggle.declared_at), f" is {value(toggle.wanted)}", *tested),
+            ". It always is: the source fixes its value, and no setting changes it",
+            *self.comment("declaration", toggle.declared_at, ". Its comment"),
+        ]
+
+    def comment(self, kind: str, at: Location | None, *lead: Span | str) -> Line:
+        quote = self.quotes.get((kind, at)) if at else None
+        return [*lead, f": “{quote}”"] if quote else []
 
     def others(self, call: Call) -> Table:
         """The roots that are folded into a call."""
@@ -208,6 +265,10 @@ def value(default: object) -> str:
 
 def short_function(function: str) -> str:
     return function.rpartition("/")[2]
+
+
+def write_name(write: Write) -> str:
+    return f"{write.verb} {write.kind or ''}".strip()
 
 
 def _path(path: Sequence[Hop], told: Sequence[Hop]) -> Fact:

@@ -35,7 +35,7 @@ from analyzer.render.document import (
     type_of,
 )
 from analyzer.render.explain import call_blocks, overview, source_lines
-from analyzer.render.facts import MEANINGS, Teller, assumption_line, effect_word, gap_line, published_line
+from analyzer.render.facts import MEANINGS, Teller, assumption_line, effect_word, gap_line, published_line, write_name
 from analyzer.render.findings import configuration_facts, finding_lines, policy_facts
 from analyzer.render.graph import PATHS_PER_DRAWING, Drawing, drawings
 from analyzer.render.templates import environment, render_template
@@ -209,7 +209,7 @@ class _Page:
             more = f" and {len(roots) - 1} more" * (len(roots) > 1)
             worst = worst_effect(self.manifest.actions[name].uses)
             is_louder = EFFECTS.index(worst) < EFFECTS.index("stops")
-            writes = {f"{w.verb} {w.kind or ''}".strip(): w.at for c in calls for w in c.lead.unlocks}
+            writes = {write_name(write): write.at for call in calls for write in call.lead.unlocks}
             log = lead.on_denied.log if lead.on_denied.logged else None
             signs: list[Line] = [[Span("a log line", at=log)]] if log else []
             signs += [[Span(worst, worst), " elsewhere"]] if is_louder else []

@@ -211,10 +211,10 @@ class _Lowering:
         line = self.line(syntax)
         match syntax.type:
             case "numeric_lit":
-                digits = self.text(syntax)
-                if "x" in digits:
-                    raise self.error(syntax, "not a valid number")
-                number = float(digits)
+                try:
+                    number = float(self.text(syntax))
+                except ValueError:  # The grammar admits `0x1` and `1e4.5`.
+                    raise self.error(syntax, "not a valid number") from None
                 return nodes.Constant(line, int(number) if number.is_integer() else number)
             case "bool_lit":
                 return nodes.Constant(line, self.text(syntax) == "true")

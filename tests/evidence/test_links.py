@@ -71,6 +71,8 @@ class Links:
 def holds(before, label, path, number, lines):
     line, statement = lines[number - 1], " ".join(lines[number - 1 : number + 4])
     function = next((each for each in reversed(lines[:number]) if each.startswith("func ")), "")
+    if label == "The chart":
+        return re.match(rf"\s*{before.split()[0].rpartition('.')[2]}:", line)
     if not path.endswith(".go"):
         if label == path:
             return "Policy" in " ".join(lines[max(number - 8, 0) : number + 2])
@@ -82,8 +84,14 @@ def holds(before, label, path, number, lines):
         return f"{path}:{number}".endswith(label) and re.search(pattern, line) and not line.strip().startswith("//")
     if label.partition(":")[0] in EFFECTS:
         return re.search(EFFECTS[label.partition(":")[0]], line)
-    if before.startswith(("Logs:", "Error text:")):
+    if re.fullmatch(r"while the \w+ is not ready, ", before):
+        return re.search(r"\.Is(True|False|Unknown)\(", line) and label.rpartition(".")[2] in function
+    if before.endswith(("Only while ", ". Its ")):
+        return re.match(rf"(func .*|\s*){label.rpartition('.')[2]}\b", line)
+    if before.startswith(("Logs:", "Error text:")) or before.endswith(" logs "):
         return label.rstrip("…") in statement.replace('\\"', '"')
+    if re.fullmatch(r"\w+:[A-Z]\w+", label):
+        return f".{label.partition(':')[2]}(" in line
     if before == "Calls: ":
         return label in line or re.search("Waiter|Provider", line)
     if before in ("", "→ ") and re.fullmatch(r"[\w/-]+\.[\w.$]+( \(.*\))?", label):
@@ -159,12 +167,23 @@ def test_the_upgrade_pull_request(callpath, karpenter, tmp_path):
             "instancestatus_controller.go#L98",
             "AllowRegionalReadActions",
         ],
-        "Deployment note": ["**delete NodeClaim**", "every 60 s", "bypass graceful drain"],
+        "Deployment note": [
+            "**delete NodeClaim**",
+            "every 60 s",
+            "bypass graceful drain",
+            "`interruption.InstanceStatusDryRun`",
+            "no setting changes it",
+            "scheduled maintenance events",
+        ],
         "`ec2:DescribeCapacityReservations`, added in v1.3.0": [
             "capacityReservationSelectorTerms",
             "ReservedCapacity`), default `true`",
             "`CapacityReservationsReady`",
             "expiration.Controller",
+            "reservedCapacity is BETA",
+            "so the NodePool is not ready either",
+            "ignoring nodepool, not ready",
+            "stops short of [ec2:CreateFleet]",
             "nodeclass/capacityreservation.go#L54",
             "`capacity-reservation/*`",
         ],
@@ -173,6 +192,8 @@ def test_the_upgrade_pull_request(callpath, karpenter, tmp_path):
             "settings.enableZonalShift",
             "default `false`",
             "**crash**",
+            "builds `arczonalshift.DefaultNoopProvider` at [operator.go:154]",
+            "is a no-op",
             "`eks:DescribeCluster`",
         ],
         "New resource types": ["capacity-reservation/*", "placement-group/*", "with no condition", "latent until"],

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from analyzer.evidence import dating
-from analyzer.evidence.quotes import condition_in, enclosing_comment, message_in
+from analyzer.evidence.quotes import comment_above, condition_in, enclosing_comment, message_in, receiver_comment
 from tests.repositories import EMPTY_MAIN, calling, git, program
 
 SUBNETS = "ec2:DescribeSubnets"
@@ -110,6 +110,13 @@ def test_the_message_of_a_log_line(source, message):
 )
 def test_the_comment_of_a_write(source, comment):
     assert enclosing_comment(source.split("\n")) == comment
+
+
+def test_the_comments_of_a_value_and_a_controller():
+    assert comment_above(["  a: 1", "  # -- Turns it", "  #", "  # on.", "  b: 2"]) == "Turns it on."
+    source = ["// Other is another.", "type Other struct{}", "// C polls.", "type C struct{}", "func (c *C) Run() {"]
+    assert receiver_comment(source) == "C polls."
+    assert receiver_comment(source[:2] + source[-1:]) == receiver_comment([*source, "func run() {"]) == ""
 
 
 @pytest.mark.parametrize(

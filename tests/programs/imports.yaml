@@ -38,6 +38,7 @@ ctrl: sigs.k8s.io/controller-runtime
 klog: k8s.io/klog/v2
 kube: sigs.k8s.io/controller-runtime/pkg/client
 manager: sigs.k8s.io/controller-runtime/pkg/manager
+meta: k8s.io/apimachinery/pkg/api/meta
 metav1: k8s.io/apimachinery/pkg/apis/meta/v1
 reconcile: sigs.k8s.io/controller-runtime/pkg/reconcile
 singleton: github.com/awslabs/operatorpkg/singleton
