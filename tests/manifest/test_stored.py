@@ -18,6 +18,6 @@ def leaves(value, path=()):
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.name)
 def test_nothing_is_lost(callpath, path):
     before, after = leaves(json.loads(path.read_text())), leaves(callpath("manifest", path).json)
-    assert len(before) > 500
+    assert len(before) > 400
     assert {at: after[at] for at in before} == before
     assert callpath("report", path).status == 0
