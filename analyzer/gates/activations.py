@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from analyzer.gates.evaluator import WIDE_NUMBERS
 from analyzer.gates.logic import FALSE, TRUE, Formula, Logic
-from analyzer.gates.memory import Memory, resources_given
+from analyzer.gates.memory import Memory
 from analyzer.gates.values import (
     ANYTHING,
     CONSTANTS,
@@ -115,7 +115,7 @@ class Activations(Memory):
         else:
             chosen = self._matching(self.objects(frame, call.callee), edge)
         parents = self.union({each.frame if type(each) is Code else None: when} for each, when in chosen.items())
-        held = frame.held.union(resources_given(frame.instance)) if not edge.root else frozenset()
+        held = frame.held.union(frame.instance.resources_given) if not edge.root else frozenset()
         is_idle = bool(callee.body.waits) and type(call) is not ir.Send
         for parent, when in parents.items():
             if when is not FALSE:

@@ -136,7 +136,7 @@ class Evaluator(Operators):
         if type(meaning) is Function:
             return {Code(meaning, None): TRUE}
         if type(meaning) is Foreign:
-            return {library.constant(*meaning) or Named(*meaning): TRUE}
+            return {library.constant(meaning.package, meaning.name) or Named(meaning.package, meaning.name): TRUE}
         return ANYTHING
 
     def _parameter(self, frame: Frame, term: ir.Parameter) -> Value:
@@ -272,7 +272,7 @@ class Evaluator(Operators):
         if type(term.base) is ir.Composite and frame.instance.file.type(term.base.type).kind in ("struct", "foreign"):
             made = self.value(frame, term.base)
             return {
-                each._replace(is_pointer=True) if type(each) is Object else each: when for each, when in made.items()
+                replace(each, is_pointer=True) if type(each) is Object else each: when for each, when in made.items()
             }
         if type(term.base) is ir.Composite:
             return ANYTHING

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
 from operator import and_
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from analyzer.manifest.gate import ANY_ELEMENT, Atom
 from analyzer.manifest.location import Location
@@ -20,7 +21,7 @@ _MAX_TERMS = 48
 _REMEMBERED = 4096
 
 
-class Formula(NamedTuple):
+class Formula(Struct, frozen=True):
     terms: frozenset[int]
     evidence: int = 0
     """A bit set of the places where its atoms are tested."""

@@ -13,6 +13,8 @@ from collections.abc import Callable, Hashable, Iterable
 from collections.abc import Collection as Names
 from functools import partial
 
+from msgspec.structs import replace
+
 from analyzer.gates.evaluator import Evaluator
 from analyzer.gates.logic import FALSE, SECOND, TRUE, Formula, Logic
 from analyzer.gates.operators import deeper
@@ -268,7 +270,7 @@ class Memory(Evaluator):
             if type(each) is Input:
                 return {Input(each.subject, each.type.pointee): TRUE}
             if type(each) is Object:
-                return {each._replace(is_pointer=None): TRUE}
+                return {replace(each, is_pointer=None): TRUE}
             return {} if each is None or (has_pointers and type(each) is Code) else ANYTHING
 
         return self.map(value, target)
@@ -439,17 +441,9 @@ def _target_origin(writer: Writer) -> tuple[Instance, ir.Term]:
 def _is_second(frame: Frame, term: ir.Term, type_: Type) -> bool:
     """Whether code that was given a resource gets another of its kind."""
     owner, term = owner_of(frame.instance, term)
-    given = [(each, parameter) for each in frame.instance.lineage for parameter in resources_given(each).get(type_, ())]
+    given = [(each, parameter) for each in frame.instance.lineage for parameter in each.resources_given.get(type_, ())]
     subject = owner, term.initial if type(term) is ir.Cell else term
     return subject != given[-1] if given else type_ in frame.held and type(subject[1]) is not ir.Parameter
-
-
-def resources_given(instance: Instance) -> dict[Type, list[ir.Term]]:
-    found: dict[Type, list[ir.Term]] = {}
-    for parameter, written in zip(instance.body.parameters, instance.body.parameter_types, strict=True):
-        if (type_ := instance.file.type(written).pointee).is_resource:
-            found.setdefault(type_, []).append(parameter)
-    return found
 
 
 def _is_made_up(instance: Instance, literal: ir.Term) -> bool:

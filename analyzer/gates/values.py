@@ -6,7 +6,6 @@ The things are Go constants as Python has them (`None` is nil), and the classes 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -64,45 +63,45 @@ class Frame(Struct, eq=False):
         return fresh
 
 
-class Input(NamedTuple):
+class Input(Struct, frozen=True):
     """A setting or a resource's field."""
 
     subject: Subject
     type: Type
 
 
-class Parsed(NamedTuple):
+class Parsed(Struct, frozen=True):
     """A string input, parsed as something else."""
 
     input: Input
 
 
-class Entries(NamedTuple):
+class Entries(Struct, frozen=True):
     """A setting's `key=value,...` list, as a map."""
 
     setting: str
 
 
-class KeyOf(NamedTuple):
+class KeyOf(Struct, frozen=True):
     """Any key of a map that is an input."""
 
     subject: Subject
 
 
-class Pieces(NamedTuple):
+class Pieces(Struct, frozen=True):
     """A string input, split."""
 
     input: Input
     separator: str
 
 
-class Text(NamedTuple):
+class Text(Struct, frozen=True):
     """A string that is built from constants, inputs and unknown pieces (None)."""
 
     pieces: tuple[str | Subject | None, ...]
 
 
-class Object(NamedTuple):
+class Object(Struct, frozen=True):
     """A struct. Its fields are evaluated when they are read, in the frame that made it."""
 
     type: Type
@@ -112,14 +111,14 @@ class Object(NamedTuple):
     is_pointer: bool | None = None
 
 
-class Code(NamedTuple):
+class Code(Struct, frozen=True):
     """A function value."""
 
     code: Function | ir.Closure
     frame: Frame | None
 
 
-class Named(NamedTuple):
+class Named(Struct, frozen=True):
     """A constant or variable of unseen code."""
 
     package: str

@@ -13,7 +13,6 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -32,14 +31,14 @@ _PARSERS = 2
 _parsed: dict[str, Future[FileSyntax]] = {}
 
 
-class Foreign(NamedTuple):
+class Foreign(Struct, frozen=True):
     """A name in an unseen package, or without `name` the package itself."""
 
     package: str
     name: str = ""
 
 
-class Builtin(NamedTuple):
+class Builtin(Struct, frozen=True):
     name: str
 
 
@@ -100,13 +99,14 @@ class File:
         self.program, self.package, self.tree, self.path, self.syntax = program, package, tree, path, syntax
         self._types: dict[type_syntax.TypeSyntax, Type] = {}
         self._names: dict[str, Meaning] = {}
+        self._locations: dict[int, Location] = {}
 
     def location(self, line: int) -> Location:
-        return self.tree.location(self.path, line)
+        return self._locations.get(line) or self._locations.setdefault(line, self.tree.location(self.path, line))
 
     def meaning(self, term: ir.Term) -> Meaning:
         if type(term) is ir.Name:
-            return self._lookup(term.name)
+            return self._names.get(term.name) or self._lookup(term.name)
         if type(term) is ir.Select:
             return self._qualified(term.base.name, term.name) if type(term.base) is ir.Name else None
         if type(term) is ir.TypeTerm:
@@ -129,7 +129,7 @@ class File:
         return self._names[name]
 
     def _qualified(self, qualifier: str, name: str) -> Meaning:
-        owner = self._lookup(qualifier)
+        owner = self._names.get(qualifier) or self._lookup(qualifier)
         if type(owner) is Package:
             return owner.member(name) or Foreign(owner.path, name)
         if type(owner) is Foreign and not owner.name:
@@ -198,6 +198,7 @@ class File:
         named.kind, named.key, named.generic = underlying.kind, underlying.key, syntax.generic
         named.struct, named.interface = underlying.struct, underlying.interface
         named.element = named if underlying.element is underlying else underlying.element
+        named.pointee = named.element if named.kind == "pointer" else named
         if self.package.members.get(syntax.name) == (syntax, self):
             named.methods = self.package.methods.get(syntax.name, {})
         if underlying.kind == "foreign":  # It may be an interface, a struct or a function type.
@@ -252,7 +253,7 @@ class Program:
 
     def foreign_type(self, name: Foreign) -> Type:
         if name not in self._foreign_types:
-            self._foreign_types[name] = Type("foreign", *name)
+            self._foreign_types[name] = Type("foreign", name.package, name.name)
         return self._foreign_types[name]
 
     def types_with_method(self, name: str) -> list[Type]:

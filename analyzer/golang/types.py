@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from analyzer.golang.program import File, Function
@@ -20,7 +22,7 @@ SCALARS = ("bool", "string", "number")
 CONTAINERS = ("slice", "array", "map", "chan")
 
 
-class Field(NamedTuple):
+class Field(Struct, frozen=True):
     type: Type
     embedded: bool
     tag: str
@@ -32,7 +34,7 @@ class Field(NamedTuple):
         return None if key == "-" or not name[:1].isupper() else key
 
 
-class Member(NamedTuple):
+class Member(Struct, frozen=True):
     """A field or method, after the embedded fields `via`. Without either, `via` ends at a field that may have it."""
 
     via: tuple[str, ...]
@@ -47,6 +49,8 @@ class Type:
         self.name = name
         self.generic = False
         self.element: Type = self
+        self.pointee: Type = self
+        """The element of a pointer; any other type itself."""
         self.key: Type | None = None
         self.methods: dict[str, Function] = {}
         self.struct: tuple[StructSyntax, File] | None = None
@@ -56,15 +60,11 @@ class Type:
     def __repr__(self) -> str:
         return f"{self.package}.{self.name}" if self.package else self.name or self.kind
 
-    @property
-    def pointee(self) -> Type:
-        return self.element if self.kind == "pointer" else self
-
     @cached_property
     def pointer(self) -> Type:
         """One for all mentions, so that what is worked out about it is worked out once."""
         pointer = Type("pointer")
-        pointer.element = self
+        pointer.element = pointer.pointee = self
         return pointer
 
     @cached_property

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import cache, partial
-from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from analyzer.golang import ir
 from analyzer.golang.file import ValuesSyntax
@@ -53,7 +53,7 @@ class Caller(Struct, eq=False):
     returned: Node | None = None
 
 
-class Selection(NamedTuple):
+class Selection(Struct, frozen=True):
     """A method being looked for. The other fields are as in `Edge`."""
 
     name: str
@@ -130,7 +130,7 @@ class Calls(Flow):
             self.watch(receivers, partial(self._dispatch, caller, receivers, selection))
 
     def _dispatch(self, caller: Caller, receivers: Node, selection: Selection, token: Token) -> None:
-        name, via, shift, outer, known = selection
+        name, via, shift, outer, known = astuple(selection)
         if known and not outer and not (type(token) is Thing and token.type is known.pointee):
             if type(token) is Opaque and token.leaks:
                 self.call_method(caller, self.unknown_values(known.pointee), selection)

@@ -57,7 +57,9 @@ class Flow(Heap):
     def names_type(self, instance: Instance, term: ir.Term) -> bool:
         """Whether `term.m` is a method expression."""
         pointee = instance.file.meaning(term.base) if type(term) is ir.Deref else None
-        return isinstance(instance.file.meaning(term), Type) or (type(pointee) is Foreign and sdk.is_client(*pointee))
+        return isinstance(instance.file.meaning(term), Type) or (
+            type(pointee) is Foreign and sdk.is_client(pointee.package, pointee.name)
+        )
 
     def variable(self, variable: Global) -> Place:
         if variable not in self._globals:

@@ -25,8 +25,8 @@ def add_handoffs(flow: WholeProgram) -> set[tuple[Instance, ir.Received]]:
             if not sends or (len(sends) < len(writers) and not received.until_closed):
                 continue  # A receive succeeds with no sender once the channel is closed.
             triggers.add((worker, received))
-            for sender, send, _ in sends:
-                origin = flow.invocation(sender, send)
+            for send in sends:
+                origin = flow.invocation(send.instance, send.effect)
                 if (worker, None) not in origin.edges:
                     origin.edges[worker, None] = edge = Edge(origin, worker, "handoff")
                     worker.callers.append(edge)

@@ -76,7 +76,7 @@ class Node(Struct, eq=False):
     watchers: list[Callable[[Token], object]] = []
 
 
-class Writer(NamedTuple):
+class Writer(Struct, frozen=True):
     """A store, a send, or a call that writes: a builtin, or a library that binds a setting."""
 
     instance: Instance
@@ -102,8 +102,8 @@ class Instance:
     """A function body in one context: for one receiver, one call site or one enclosing instance."""
 
     __slots__ = (
-        "body", "callers", "closure", "depth", "file", "function", "invocations", "name", "nodes", "owned", "parent",
-        "receiver", "results",
+        "_resources", "body", "callers", "closure", "depth", "file", "function", "invocations", "name", "nodes",
+        "owned", "parent", "receiver", "results",
     )  # fmt: skip
 
     def __init__(self, name: str, file: File, body: ir.Body, depth: int = 0) -> None:
@@ -117,6 +117,7 @@ class Instance:
         self.owned: dict[ir.Term, Thing | Place | Func] = {}
         self.invocations: dict[ir.Term, Invocation] = {}
         self.callers: list[Edge] = []
+        self._resources: dict[Type, list[ir.Term]] | None = None
 
     def __repr__(self) -> str:
         return self.name
@@ -126,6 +127,16 @@ class Instance:
         """Itself and, for a closure, the instances around it."""
         return [self, *self.parent.lineage] if self.parent else [self]
 
+    @property
+    def resources_given(self) -> dict[Type, list[ir.Term]]:
+        """Its parameters that are resources, by kind."""
+        if self._resources is None:
+            self._resources = {}
+            for parameter, written in zip(self.body.parameters, self.body.parameter_types, strict=True):
+                if (type_ := self.file.type(written).pointee).is_resource:
+                    self._resources.setdefault(type_, []).append(parameter)
+        return self._resources
+
     def type_of(self, term: ir.Term) -> Type | None:
         return declared_type(self.file, [each.body for each in self.lineage] if self.parent else [self.body], term)
 
@@ -134,7 +145,7 @@ Effect = ir.Call | ir.Store | ir.Send | ir.Composite
 """What can set other code going. A store or literal does so by giving a function to unseen code."""
 
 
-class LibraryCall(NamedTuple):
+class LibraryCall(Struct, frozen=True):
     package: str
     name: str
     behaviour: Behaviour

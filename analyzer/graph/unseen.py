@@ -9,6 +9,7 @@ from __future__ import annotations
 from functools import cache, partial
 
 import networkx as nx
+from msgspec.structs import replace
 
 from analyzer.golang import ir
 from analyzer.golang.program import Builtin, Foreign, Function, Program
@@ -66,7 +67,7 @@ class WholeProgram(Calls):
             return
         called = LibraryCall(package, name, behaviour(package, name))
         if not package and not (receiver and receiver.leaks):  # Plain data, such as a field of an SDK's result.
-            called = called._replace(behaviour=Behaviour("reads"))
+            called = replace(called, behaviour=Behaviour("reads"))
         call, instance, model = invocation.effect, invocation.instance, called.behaviour
         if called in invocation.libraries or type(call) is not ir.Call:
             return
@@ -110,7 +111,7 @@ class WholeProgram(Calls):
             if type(field) is ir.Select:
                 self.foreign_stores.setdefault(field.name, {})[Writer(instance, effect, effect.value)] = holder.package
             if not holder.package and not holder.leaks:  # A field of plain data, such as an SDK's result.
-                called = called._replace(behaviour=Behaviour("keeps"))
+                called = replace(called, behaviour=Behaviour("keeps"))
         terms = [term for term in terms if type(term) is not ir.Const]
         if terms and called.behaviour.access != "ignores":
             self._hand_over(self.invocation(instance, effect), called, terms)
@@ -200,7 +201,7 @@ class WholeProgram(Calls):
             if type(token) is Ref and (not is_custom or (token.place.type and token.place.type.kind == "slice")):
                 self.write(token.place, writer)
             elif is_custom and not (type(token) is Thing and token.type.kind == "slice"):
-                self._receive(Caller(invocation, called._replace(behaviour=Behaviour()), unknown), set(), token)
+                self._receive(Caller(invocation, replace(called, behaviour=Behaviour()), unknown), set(), token)
 
         unknown = self.only(self.opaque())
         self.watch(self.node(instance, target), bind)
@@ -274,7 +275,7 @@ class WholeProgram(Calls):
 
     def _receive(self, caller: Caller, seen: set[Token], token: Token) -> None:
         assert caller.library
-        package, name, model = caller.library
+        package, name, model = caller.library.package, caller.library.name, caller.library.behaviour
         if token in seen:
             return
         seen.add(token)

@@ -85,7 +85,7 @@ class RequestEvaluator(SettingsEvaluator):
         def last(each: Hashable) -> Value:
             if type(each) is not Pieces:
                 return ANYTHING
-            return {each.input._replace(subject=replace(each.input.subject, part=(each.separator, -1))): TRUE}
+            return {replace(each.input, subject=replace(each.input.subject, part=(each.separator, -1))): TRUE}
 
         return self.map(self.value(frame, call.arguments[0]), last)
 
