@@ -123,6 +123,11 @@ class Type:
             self._members[name] = self._find(name)
         return self._members[name]
 
+    @cached_property
+    def member_names(self) -> set[str]:
+        """The fields and methods that are declared in seen code, promoted ones too."""
+        return {name for _, type_ in self._embedded for name in (*type_.methods, *type_.fields)}
+
     def parameter_types(self, method: str) -> list[Type]:
         """Of an interface's method: the first few."""
         declared = (each.interface for each in self._interfaces if each.interface)

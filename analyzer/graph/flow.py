@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from msgspec import Struct
+
 from analyzer.golang import ir
 from analyzer.golang.program import Builtin, Foreign, Function, Global, Program
 from analyzer.golang.types import CONTAINERS, SCALARS, Type
@@ -100,28 +102,7 @@ class Flow(Heap):
         self, bases: Node, name: str, found: Callable[[Place], object], other: Callable[[Token], object] | None = None
     ) -> None:
         """Report the field `name` of each token, and to `other` each that has it in unseen code or as a method."""
-
-        seen: set[Token] = set()
-
-        def consider(token: Token) -> None:
-            if token in seen:
-                return
-            seen.add(token)
-            if type(token) is Thing:
-                for member in token.type.members(name):
-                    if member.via:
-                        self.watch(self.read(self.place(token, member.via[0])), consider)
-                    elif member.field:
-                        found(self.place(token, name))
-                    elif other:
-                        other(token)
-            elif type(token) is Opaque:
-                if other:
-                    other(token)
-                if token.leaks and not token.type:
-                    self.watch(self.escaped_with(name), consider)
-
-        self.watch(bases, consider)
+        self.watch(bases, _FieldLookup(self, name, found, other))
 
     def contents(self, containers: Node, name: str, found: Callable[[Place], object]) -> None:
         self.watch(containers, lambda token: is_container(token) and found(self.place(token, name)))  # type: ignore[arg-type]
@@ -204,8 +185,7 @@ class Flow(Heap):
             return self._named(instance, term)
         if self.names_type(instance, term.base):
             return self.only(Method(term.name, None))
-        node, receivers = self._open(instance, term), Node()
-        method = Method(term.name, receivers)
+        node, method = self._open(instance, term), Method(term.name, None)
 
         def other(token: Token) -> None:
             if type(token) is Opaque:
@@ -215,7 +195,8 @@ class Flow(Heap):
                     self.add(node, self.opaque(token.package, term.name))
                 if not sdk.is_client(token.package, token.type) and not token.site:
                     return
-            self.add(receivers, token)
+            method.receivers = method.receivers or Node()
+            self.add(method.receivers, token)
             self.add(node, method)
 
         self.fields(self.node(instance, term.base), term.name, lambda place: self.link(self.read(place), node), other)
@@ -364,6 +345,35 @@ class Flow(Heap):
             self.add(node, self.ref(place))
             self.link(self.read(place), node)
         return node
+
+
+class _FieldLookup(Struct, eq=False):
+    """A watcher. As a closure it would cost ten objects, and there is one for each selector of the program."""
+
+    flow: Flow
+    name: str
+    found: Callable[[Place], object]
+    other: Callable[[Token], object] | None
+    seen: dict[Token, None] = {}
+
+    def __call__(self, token: Token) -> None:
+        if token in self.seen:
+            return
+        self.seen[token] = None
+        flow = self.flow
+        if type(token) is Thing:
+            for member in token.type.members(self.name):
+                if member.via:
+                    flow.watch(flow.read(flow.place(token, member.via[0])), self)
+                elif member.field:
+                    self.found(flow.place(token, self.name))
+                elif self.other:
+                    self.other(token)
+        elif type(token) is Opaque:
+            if self.other:
+                self.other(token)
+            if token.leaks and not token.type:
+                flow.watch(flow.escaped_with(self.name), self)
 
 
 _BUILDERS: dict[type, Callable[[Any, Instance, Any], Node]] = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from analyzer.golang import ir
 from analyzer.golang.types import SCALARS
-from analyzer.graph.model import Invocation
+from analyzer.graph.model import Instance, Invocation
 from analyzer.graph.unseen import WholeProgram
 from analyzer.manifest.model import Gap
 
@@ -39,9 +39,12 @@ def find_gaps(flow: WholeProgram) -> list[Gap]:
         if all(other.operation.actions is None for other in site.origin.sites):
             name = f"{site.operation.service.package}.{site.operation.name}"
             gaps.add(Gap("unknown-operation", site.origin.location, f"no IAM action is known for {name}"))
-    resolved = {term for instance in flow.instances for term, each in instance.invocations.items() if _resolves(each)}
-    for invocation in _unresolved(flow):
-        if invocation.effect not in resolved and (suspicion := _suspicion(flow, invocation)):
+    contexts: dict[ir.Body, list[Instance]] = {}
+    for instance in flow.instances:
+        contexts.setdefault(instance.body, []).append(instance)
+    for invocation in list(_unresolved(flow)):
+        elsewhere = (each.invocations.get(invocation.effect) for each in contexts.get(invocation.instance.body, ()))
+        if not any(each and _resolves(each) for each in elsewhere) and (suspicion := _suspicion(flow, invocation)):
             gaps.add(Gap("unresolved-call", invocation.location, suspicion))
     return sorted(gaps, key=lambda gap: (gap.at.module, gap.at.file, gap.at.line, gap.kind, gap.reason))
 

@@ -128,7 +128,7 @@ class Heap(Solver):
         """The objects in unseen hands that have this field or method."""
         if member not in self._escaped_by_member:
             node = self._escaped_by_member[member] = Node()
-            self.link_if(self.escaped, node, lambda it: any(m.field or m.method for m in it.type.members(member)))
+            self.link_if(self.escaped, node, lambda it: member in it.type.member_names)
         return self._escaped_by_member[member]
 
     def keep(self, token: Token) -> None:

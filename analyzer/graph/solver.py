@@ -6,7 +6,7 @@ are transparent: an element or pointee may travel in the same set as its holder,
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 
 from analyzer.golang.types import CONTAINERS, SCALARS, Type
@@ -24,7 +24,7 @@ class Solver:
         self.escaped = Node()
         """Every object and function that unseen code holds."""
         self._pending: deque[tuple[Node, Token]] = deque()
-        self._admitted: dict[Type, dict[Token, tuple[Token, ...]]] = {}
+        self._admitted: defaultdict[Type, dict[Token, tuple[Token, ...]]] = defaultdict(dict)
         self._opaque: dict[tuple[str, str, str, bool], Opaque] = {}
         self._constant: dict[Token, Node] = {}
         self._stand_ins: dict[tuple[Type, bool], Thing] = {}
@@ -48,9 +48,8 @@ class Solver:
         if type_ is None:
             admitted: tuple[Token, ...] | None = (token,)
         else:
-            known = self._admitted.get(type_) or self._admitted.setdefault(type_, {})
-            admitted = known.get(token)
-            if admitted is None:
+            known = self._admitted[type_]
+            if (admitted := known.get(token)) is None:
                 admitted = known[token] = tuple(self._admit(type_, token))
             if type(token) is Opaque and token.leaks and type_.leaf.kind in ("struct", "interface"):
                 self.link(self._escaped_of(type_.leaf), node)

@@ -34,6 +34,7 @@ from analyzer.graph.model import (
     Token,
     Writer,
 )
+from analyzer.graph.solver import EMPTY
 from analyzer.manifest.model import Gap, GapKind
 
 
@@ -261,7 +262,8 @@ class WholeProgram(Calls):
         model = called.behaviour
         if model.access == "ignores" and not any(map(self.may_call_aws, model.methods)):
             return
-        supplied, returned = self.only(self.opaque(called.package, leaks=model.leaks)), Node()
+        supplied = self.only(self.opaque(called.package, leaks=model.leaks))
+        returned = Node() if model.leaks else EMPTY
         caller = Caller(invocation, called, supplied, returned if model.leaks else None)
         if model.results == "store":
             caller.returned = self._stored_results
@@ -295,9 +297,8 @@ class WholeProgram(Calls):
             if type(token) is Thing:
                 # A known library takes a resource for data, unless it serves it.
                 is_data = token.type.is_resource and model.modelled and not model.root
-                for method in (
-                    _exported_methods(token.type) if model.access == "calls" and not is_data else model.methods
-                ):
+                methods = _exported_methods(token.type) if model.access == "calls" and not is_data else model.methods
+                for method in filter(token.type.members, methods):
                     self.call_method(caller, self.only(token), Selection(method))
                 for inner in _nested_types(token.type) if model.into_fields else ():
                     for method in (name for name in model.methods if name in inner.methods):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -61,15 +62,25 @@ class RequestEvaluator(SettingsEvaluator):
 
     def assigned_fields(self, struct: Object) -> list[str]:
         entries = struct.term.entries if type(struct.term) is ir.Composite else []
-        stored = [name for name in self.flow.foreign_stores if self.stores_to(struct, name)]
+        stored = [name for name in self._sdk_stores if self.stores_to(struct, name)]
         return sorted({entry.name for entry in entries if entry.name}.union(stored))
 
     def stores_to(self, each: Object, name: str) -> list[Writer]:
-        stores = self.flow.foreign_stores.get(name, {})
+        stores = self._sdk_stores.get(name, {})
         return [writer for writer, package in stores.items() if self._may_store_to(each, writer, package)]
 
+    @cached_property
+    def _sdk_stores(self) -> dict[str, dict[Writer, str]]:
+        """The assignments into unseen code's values that are made in files that import an SDK."""
+        found: dict[str, dict[Writer, str]] = {}
+        for name, stores in self.flow.foreign_stores.items():
+            for writer, package in stores.items():
+                if any(is_sdk(path) for _, path in writer.instance.file.syntax.imports):
+                    found.setdefault(name, {})[writer] = package
+        return found
+
     def _may_store_to(self, struct: Object, writer: Writer, package: str) -> bool:
-        if package not in ("", struct.type.package) or not any(map(is_sdk, _imports(writer.instance))):
+        if package not in ("", struct.type.package):
             return False
         assert type(writer.effect) is ir.Store and isinstance(writer.effect.target, ir.Select | ir.Index | ir.Deref)
         target = writer.effect.target
@@ -104,10 +115,6 @@ class RequestEvaluator(SettingsEvaluator):
         shared = set.intersection(*held)
         items = {(item.value, item.key): item for item in super().items(value, at)}
         return [Item(TRUE, item.value, item.key, _identity(item) in shared) for item in items.values()]
-
-
-def _imports(instance: Instance) -> list[str]:
-    return [path for _, path in instance.file.syntax.imports]
 
 
 def _identity(item: Item) -> Hashable:
