@@ -57,6 +57,18 @@ def recursion(size: int) -> str:
     return ladder(size, lambda n: f"f{n // 2}(x); return f{n + 1}(x)", "f0(x); return call()")
 
 
+def sites(size: int, handling: str) -> str:
+    call = f"\tif _, err := client.DescribeTags(context.TODO(), nil); err != nil {{ {handling} }}\n"
+    return f"func f0(x bool) error {{\n{call * size}\treturn nil\n}}\n"
+
+
+def wide(size: int) -> str:
+    call = "_, err := client.DescribeTags(context.TODO(), nil); return err"
+    steps = "".join(f"func g{n}() error {{ {call} }}\n" for n in range(size))
+    calls = "".join(f"\tif x {{ err = g{n}() }}\n\tif err != nil {{ return err }}\n" for n in range(size))
+    return f"{steps}func f0(x bool) (err error) {{\n{calls}\treturn nil\n}}\n"
+
+
 SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
     "chain": (400, lambda size: ladder(size, lambda n: f"return f{n + 1}(x)")),
     "diamonds": (200, diamonds),
@@ -64,6 +76,9 @@ SHAPES: dict[str, tuple[int, Callable[[int], str]]] = {
     "implementations": (600, implementations),
     "flags": (240, lambda size: flags(size, "*a{0}")),
     "alternatives": (100, lambda size: flags(size, "*a{0} || *b{0}")),
+    "wide": (200, wide),
+    "sites": (200, lambda size: sites(size, "return err")),
+    "tolerant sites": (200, lambda size: sites(size, "println(err)")),
 }
 
 

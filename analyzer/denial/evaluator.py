@@ -7,6 +7,7 @@ The only atom is "denied", so a formula says whether code may run in both worlds
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from itertools import islice
 from typing import NamedTuple
 
 from analyzer.gates.helpers import Helpers
@@ -38,6 +39,8 @@ from analyzer.manifest.location import Location
 _LOGIC = Logic()
 DENIED, GRANTED = (_LOGIC.literal(Atom(Subject("denied")), negated, None) for negated in (False, True))
 _MAX_NESTING = 3
+_MAX_ASSUMED = 64
+"""Of the tests before a call. Earlier ones may have gone either way."""
 _ERROR_TEXT = (
     "operation error: https response error StatusCode: 403, api error {code}: You are not authorized to perform this "
     "operation. User: arn:aws:sts:: is not authorized to perform: because no identity-based policy allows the action; "
@@ -96,9 +99,10 @@ class DenialEvaluator(Helpers):
         if type(effect) is ir.Call:
             frame.values.update({effect.result(index): value for index, value in enumerate(results)})
         frame.guards[effect.guard] = TRUE
-        for guard in ir.passed(effect.guard):
-            frame.guards[guard] = frame.guards[guard.before] = TRUE
-            self._assume(frame, guard.test, guard.holds)
+        for guard in islice(ir.chain(effect.guard), _MAX_ASSUMED):
+            if type(guard) is ir.Guard:
+                frame.guards[guard] = frame.guards[guard.before] = TRUE
+                self._assume(frame, guard.test, guard.holds)
         return frame
 
     def _assume(self, frame: Frame, test: ir.Term, holds: bool) -> None:

@@ -71,6 +71,10 @@ class Readiness:
         return []
 
 
+def sets_condition(invocation: Invocation) -> bool:
+    return bool(_signals(invocation) & {"condition-true", "condition-false", "standard-condition"})
+
+
 def _signals(invocation: Invocation) -> set[str | None]:
     return {called.behaviour.signal for called in invocation.libraries}
 

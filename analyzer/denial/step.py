@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from functools import cache, partial
 from itertools import starmap
 from typing import NamedTuple
 
@@ -19,16 +20,19 @@ from analyzer.denial.evaluator import (
     only_after_denial,
     only_after_success,
 )
-from analyzer.denial.readiness import Readiness, Unready
+from analyzer.denial.horizon import Horizons
+from analyzer.denial.readiness import Readiness, Unready, sets_condition
 from analyzer.gates.logic import FALSE, TRUE, Formula
 from analyzer.gates.values import ANYTHING, SOMETHING, UNKNOWN, Collection, Frame, Object, Value, constant
 from analyzer.golang import ir
 from analyzer.golang.program import Builtin, Global
 from analyzer.golang.types import Type
-from analyzer.graph.model import CONTENT, Instance, Invocation, LibraryCall, Place
+from analyzer.graph.model import CONTENT, Effect, Instance, Invocation, LibraryCall, Place
 from analyzer.manifest.location import Location
 
 _MAX_HELPER_DEPTH = 3
+_LONG_FUNCTION = 64
+"""Calls."""
 
 
 class Signal(NamedTuple):
@@ -65,6 +69,7 @@ class Step(Struct, eq=False):
 class Stepper:
     def __init__(self, evaluator: DenialEvaluator, readiness: Readiness) -> None:
         self._evaluator, self._flow, self._readiness = evaluator, evaluator.flow, readiness
+        self._horizons = cache(lambda instance: Horizons(instance, self._may_confirm))
 
     def step(self, origin: Invocation, signal: Signal) -> Step:
         evaluator, instance, effect = self._evaluator, origin.instance, origin.effect
@@ -72,12 +77,14 @@ class Stepper:
         evaluator.read_taints, evaluator.is_terminal = set(), signal.is_terminal
         order = getattr(effect, "order", 0)
         frame = evaluator.focused(instance, effect, signal.results)
-        if stored := self._stored(frame, order):
+        body, rest = self._shortened(frame, effect) if not signal.taints else (instance.body, [])
+        if stored := self._stored(frame, body, order):
             evaluator.taints = {**signal.taints, **stored}
-            frame = evaluator.focused(instance, effect, signal.results)
+            frame, body, rest = evaluator.focused(instance, effect, signal.results), instance.body, []
         step = Step(origin.location, signal)
-        results = self._results(frame, order, step)
-        self._scan(frame, step, order, False)
+        results = self._results(frame, body, order, step)
+        self._scan(frame, body, step, order, False)
+        step.skipped += rest
         if signal.results:
             self._find_dereference(frame, [effect], step)
         unread = (signal.unread or any(map(evaluator.carries, stored.values()))) and not evaluator.read_taints
@@ -88,10 +95,25 @@ class Stepper:
         )
         return step
 
-    def _stored(self, frame: Frame, order: int) -> Taints:
+    def _shortened(self, frame: Frame, effect: Effect) -> tuple[ir.Body, list[Invocation]]:
+        """The part of the function to look at, and the calls behind it if only success gets there."""
+        body, reached = frame.instance.body, partial(self._evaluator.reached, frame)
+        if type(effect) is not ir.Call or effect.guard is ir.FALSE or len(body.calls) <= _LONG_FUNCTION:
+            return body, []
+        short = self._horizons(frame.instance).around(effect, lambda guard: after_denial(reached(guard)))
+        if short is None or only_after_denial(when := reached(short.cut)):
+            return body, []
+        frame.guards.update({each.guard: when for each in short.kept})
+        return short.body, short.rest if only_after_success(when) else []
+
+    def _may_confirm(self, invocation: Invocation) -> bool:
+        inner = (each for edge in invocation.edges.values() for each in edge.callee.invocations.values())
+        return any(map(sets_condition, (invocation, *inner)))
+
+    def _stored(self, frame: Frame, body: ir.Body, order: int) -> Taints:
         evaluator, instance = self._evaluator, frame.instance
         found: Taints = {}
-        writes: list[ir.Store | ir.Send] = [*instance.body.stores, *instance.body.sends]
+        writes: list[ir.Store | ir.Send] = [*body.stores, *body.sends]
         for write in writes:
             if write.order < order or not after_denial(when := evaluator.reached(frame, write.guard)):
                 continue
@@ -107,7 +129,7 @@ class Stepper:
                 found |= dict.fromkeys(
                     self._places(instance, write.channel if isinstance(write, ir.Send) else write.target, is_sent), kept
                 )
-        for call in instance.body.calls:
+        for call in body.calls:
             invocation = instance.invocations.get(call)
             appends = invocation and any(called.behaviour.signal == "appends-error" for called in invocation.libraries)
             may_yield = type(call.callee) is ir.Parameter
@@ -132,10 +154,10 @@ class Stepper:
         self._flow.solve()
         return places
 
-    def _results(self, frame: Frame, order: int, step: Step) -> tuple[Value, ...]:
+    def _results(self, frame: Frame, body: ir.Body, order: int, step: Step) -> tuple[Value, ...]:
         evaluator, instance = self._evaluator, frame.instance
-        types = [instance.file.type(each) for each in instance.body.result_types]
-        exits = [(each, evaluator.reached(frame, each.guard)) for each in instance.body.returns if each.order > order]
+        types = [instance.file.type(each) for each in body.result_types]
+        exits = [(each, evaluator.reached(frame, each.guard)) for each in body.returns if each.order > order]
         exits = [(statement, when) for statement, when in exits if when is not FALSE]
         failing = len(types) - 1 if types and types[-1].is_error else None
         errors = {} if failing is None else self._errors(frame, exits, failing)
@@ -201,12 +223,12 @@ class Stepper:
                 after[Collection([]) if is_empty else each if is_plain or is_result else UNKNOWN] = DENIED
         return evaluator.union([after, {UNKNOWN: GRANTED}]) if set(after) != {UNKNOWN} else ANYTHING
 
-    def _scan(self, frame: Frame, step: Step, order: int, caused: bool) -> None:
+    def _scan(self, frame: Frame, body: ir.Body, step: Step, order: int, caused: bool) -> None:
         """Look at the calls after the denial, and into those that it causes or is handed to."""
         evaluator, instance = self._evaluator, frame.instance
         confirmed: set[str] = set()
         unconfirmed: list[Unready] = []
-        for call in instance.body.calls:
+        for call in body.calls:
             if call.order <= order and call.mode != "defer":
                 continue
             when = evaluator.reached(frame, call.guard)
@@ -272,7 +294,7 @@ class Stepper:
             for entered, _ in self._evaluator.enter(frame, edge, frame.depth + 1) if not edge.library else ():
                 before = step.unready, step.crash
                 if caused or carrying:
-                    self._scan(entered, step, 0, caused)
+                    self._scan(entered, entered.instance.body, step, 0, caused)
                 self._find_dereference(entered, [*entered.instance.body.parameters[edge.shift :]], step)
                 # The line that decides is the one that calls the helper.
                 step.unready = step.unready._replace(at=at) if step.unready and not before[0] else step.unready

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
-from operator import and_
+from operator import and_, or_
 
 from msgspec import Struct
 
@@ -89,13 +89,19 @@ def _formula(result: _Terms, left: Formula, right: Formula) -> Formula:
 @lru_cache(maxsize=_REMEMBERED)
 def _product(left: frozenset[int], right: frozenset[int], exclusive: int) -> _Terms:
     terms = (a | b for a in left for b in right)
+    literals = reduce(or_, left)
+    if not (literals | literals << 1 | literals >> 1) & reduce(or_, right):  # No atom is shared, so nothing reduces.
+        return _fitted(list(terms))
     return _shortened(frozenset(term for term in terms if not term & term >> 1 & exclusive))
 
 
 @lru_cache(maxsize=_REMEMBERED)
 def _shortened(terms: frozenset[int]) -> _Terms:
-    kept = _reduced(terms)
-    return frozenset(_widen(kept)), len(kept) > _MAX_TERMS
+    return _fitted(_reduced(terms))
+
+
+def _fitted(terms: list[int]) -> _Terms:
+    return frozenset(_widen(terms)), len(terms) > _MAX_TERMS
 
 
 def _reduced(terms: Iterable[int]) -> list[int]:

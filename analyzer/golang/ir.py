@@ -284,14 +284,17 @@ class Body(Struct, eq=False):
     waits: list[Received] = field(default_factory=list)
 
 
+def chain(guard: Term) -> Iterator[Term]:
+    """A guard, and those that every way to it goes through, latest first."""
+    while isinstance(guard, Guard | Either):
+        yield guard
+        guard = guard.before
+    yield guard
+
+
 def passed(guard: Term) -> list[Guard]:
     """The tests that every way to a guard goes through, latest first."""
-    found: list[Guard] = []
-    while isinstance(guard, Guard | Either):
-        if isinstance(guard, Guard):
-            found.append(guard)
-        guard = guard.before
-    return found
+    return [each for each in chain(guard) if type(each) is Guard]
 
 
 def required(test: Term, holds: bool) -> Iterator[tuple[Term, bool]]:

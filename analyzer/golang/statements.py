@@ -142,6 +142,8 @@ class Statements(Expressions):
         self.names, self.scope_start = dict(self.names), node.start_byte
         yield
         self.names, self.types, self.scope_start = saved
+        while self.values and next(reversed(self.values)).position >= node.start_byte:  # Or every later join meets it.
+            self.values.popitem()
 
     @contextmanager
     def _target(self, is_loop: bool) -> Iterator[_Target]:

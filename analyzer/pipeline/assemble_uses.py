@@ -8,7 +8,7 @@ from functools import cache
 from analyzer.aws.implied import chosen_actions, implied_actions
 from analyzer.aws.operations import access_level
 from analyzer.denial.intervals import interval_seconds
-from analyzer.gates.conditions import run_time_conditions
+from analyzer.gates.conditions import Conditions
 from analyzer.gates.logic import FALSE, Formula
 from analyzer.gates.settings import SettingsEvaluator
 from analyzer.gates.simplify import Gates
@@ -26,6 +26,7 @@ from analyzer.pipeline.drafts import Draft, Drafts, Line, line_order
 class Uses:
     def __init__(self, drafts: Drafts, evaluator: SettingsEvaluator, gates: Gates) -> None:
         self._drafts, self._evaluator, self._logic, self._gates = drafts, evaluator, evaluator.logic, gates
+        self._conditions = Conditions(evaluator)
         self._interval = cache(lambda edge: interval_seconds(evaluator, edge))
 
     def actions(self, requests: Mapping[Line, Request], consequences: Consequences) -> dict[str, Action]:
@@ -76,7 +77,7 @@ class Uses:
             self._gates.of(draft.gate),
             denial,
             self._interval(draft.edges[0]) if draft.root else None,
-            run_time_conditions(self._evaluator, [*(edge.origin for edge in edges), origin]),
+            self._conditions.on([*(edge.origin for edge in edges), origin]),
             unlocked,
             request,
         )

@@ -32,6 +32,32 @@ def test_program(files, compare):
         pytest.fail("\n".join(faults), pytrace=False)
 
 
+@pytest.mark.parametrize("files", [case for case in _cases() if "effect:" in case.values[0]["main.go"]])
+def test_effects_hold_when_every_function_is_shortened(files, compare, monkeypatch):
+    monkeypatch.setattr("analyzer.denial.step._LONG_FUNCTION", 0)
+    assert compare(files) == []
+
+
+def test_effects_in_a_long_function(compare):
+    site = "if _, err := client.{0}(ctx, nil); err != nil {{ {1} }} // want action:ec2:{0} effect:{2}\n".format
+    steps = [
+        site("DescribeTags", "return err", "crash"),
+        site("DescribeHosts", "log.Print(err)", "tolerated"),
+        site("DescribeSubnets", "return nil", "tolerated"),
+    ]
+    program = f"""-- long.go --
+func run() error {{
+    _, late := client.DescribeVpcs(ctx, nil) // want action:ec2:DescribeVpcs effect:crash
+    out, _ := client.DescribeImages(ctx, nil) // want action:ec2:DescribeImages effect:crash
+    {"".join(steps * 40)}
+    log.Print(out.Images)
+    return late
+}}
+func main() {{ if run() != nil {{ os.Exit(1) }} }}
+"""
+    assert compare(programs(program)["long"]) == []
+
+
 PROBE = """-- probe.go --
 var on = flag.Bool("on", false, "") {0}
 func main() {{
