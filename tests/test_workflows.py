@@ -40,3 +40,19 @@ def test_the_action_passes_arguments_unexpanded_and_keeps_the_status(tmp_path, a
     assert result.returncode == status
     assert f"status={status}\n" in (tmp_path / "GITHUB_OUTPUT").read_text()
     assert ("ec2:DescribeVpcs" in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()) == (status == 0)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "request_made"),
+    [("", "POST repos/o/r/issues/7/comments"), ("3 5", "PATCH repos/o/r/issues/comments/5")],
+)
+def test_the_action_posts_a_comment_or_updates_its_last(tmp_path, earlier, request_made):
+    gh = '#!/bin/sh\nif [ "$2" = --paginate ]; then printf "%s\\n" $EARLIER; else echo "$@" >sent; fi\n'
+    write(tmp_path, {"gh": gh, "output": "`$(text)`\n"})
+    (tmp_path / "gh").chmod(0o755)
+    given = {"FILE": "output", "MARKER": "<!-- m -->", "PULL": "7", "GITHUB_REPOSITORY": "o/r", "EARLIER": earlier}
+    environment = os.environ | given | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    script = next(step["run"] for step in STEPS if step.get("name") == "Comment")
+    subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "sent").read_text() == f"api --silent --method {request_made} --field body=@output.comment\n"
+    assert (tmp_path / "output.comment").read_text() == "<!-- m -->\n`$(text)`\n"

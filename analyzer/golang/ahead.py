@@ -8,15 +8,14 @@ from __future__ import annotations
 
 import io
 import mmap
-import os
 import pickle
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from typing import Any
 
+from analyzer.forks import child_running
 from analyzer.golang import ir
 from analyzer.golang.file import FunctionSyntax
 from analyzer.golang.type_syntax import ANY, FUNC, TypeSyntax
@@ -31,18 +30,12 @@ _SINGLETONS = (ir.TRUE, ir.FALSE, ir.NIL, ir.UNTRACKED, ANY, FUNC)
 @contextmanager
 def lowering_ahead(functions: list[FunctionSyntax]) -> Iterator[None]:
     shelf = _Shelf(len(functions), _BYTES_PER_SOURCE_BYTE * sum(len(function.text) for function in functions))
-    if (helper := os.fork()) == 0:
-        try:
-            shelf.fill(functions)
-        finally:
-            os._exit(0)
     try:
-        for position, function in enumerate(functions):
-            function.lowered_elsewhere = partial(shelf.take, position)
-        yield
+        with child_running(partial(shelf.fill, functions)):
+            for position, function in enumerate(functions):
+                function.lowered_elsewhere = partial(shelf.take, position)
+            yield
     finally:
-        os.kill(helper, signal.SIGKILL)
-        os.waitpid(helper, 0)
         for function in functions:
             function.lowered_elsewhere = None
 

@@ -2,11 +2,11 @@
 
 import os
 import pickle
-import signal
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
+
+from analyzer.forks import child_running
 
 T = TypeVar("T")
 
@@ -18,16 +18,11 @@ def aside(work: Callable[[], T], may_fork: bool) -> Iterator[Callable[[], T]]:
         yield work
         return
     reading, writing = os.pipe()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # The other thread only waits.
-        child = os.fork()
-    if child == 0:
-        try:
-            os.close(reading)
-            with open(writing, "wb") as answer:
-                answer.write(pickle.dumps(work()))
-        finally:
-            os._exit(0)
-    os.close(writing)
+
+    def send() -> None:
+        os.close(reading)
+        with open(writing, "wb") as answer:
+            answer.write(pickle.dumps(work()))
 
     def result() -> T:
         with suppress(EOFError, pickle.UnpicklingError):
@@ -35,9 +30,6 @@ def aside(work: Callable[[], T], may_fork: bool) -> Iterator[Callable[[], T]]:
             return value
         return work()
 
-    try:
-        with open(reading, "rb") as pipe:
-            yield result
-    finally:
-        os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
+    with open(reading, "rb") as pipe, child_running(send):
+        os.close(writing)
+        yield result

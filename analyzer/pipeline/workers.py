@@ -7,7 +7,6 @@ run of its own and then, when that is done, the far end of the longest run that 
 import gc
 import itertools
 import multiprocessing
-import os
 import signal
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from multiprocessing.connection import Connection, wait
 
 from analyzer import progress
 from analyzer.errors import CallpathError, TransientError
+from analyzer.forks import run_in_child
 from analyzer.pipeline.analysis import Prepared, analyse, prepare
 from analyzer.pipeline.engine import usable_cores
 from analyzer.pipeline.program import Program
@@ -107,13 +107,7 @@ def _serve(program: Program, pipe: Connection, inherited: Sequence[Connection]) 
 def _attempt_in_child(program: Program, source: Revision | str, pipe: Connection) -> bool:
     """Freeing an analysis takes a third as long as making it; ending a process is free. False if it was killed."""
     prepared = prepare(program, source)
-    if (child := os.fork()) == 0:
-        try:
-            pipe.send(_attempt(program, source, prepared))
-            os._exit(0)
-        finally:
-            os._exit(1)
-    return os.waitpid(child, 0)[1] == 0
+    return run_in_child(lambda: pipe.send(_attempt(program, source, prepared)))
 
 
 def _attempt(program: Program, source: Revision | str, prepared: Prepared | None = None) -> Result:

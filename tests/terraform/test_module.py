@@ -131,6 +131,12 @@ def test_a_syntax_error_has_its_line(module):
         module("locals {\n  a = 1\n  b = [1 2]\n}\n")
 
 
+@pytest.mark.parametrize("number", ["0x10", "1e4.5"])
+def test_a_malformed_number_is_an_error(value, number):
+    with pytest.raises(CallpathError, match="not a valid number"):
+        value(number)
+
+
 def test_files_and_templates(value):
     files = {"a.txt": "x\n", "t.tpl": "%{ for v in items ~}\n${v}$${k}\n%{ endfor ~}"}
     expression = (
