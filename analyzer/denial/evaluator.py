@@ -6,7 +6,7 @@ The only atom is "denied", so a formula says whether code may run in both worlds
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -77,6 +77,20 @@ def only_after_success(when: Formula) -> bool:
     return when.terms == GRANTED.terms
 
 
+def assumed_before(effect: Effect) -> Iterator[tuple[ir.Term, bool]]:
+    """How tests came out if an effect has run."""
+    for guard in _nearest_tests(effect):
+        test, holds = guard.test, guard.holds
+        while type(test) is ir.Not:
+            test, holds = test.base, not holds
+        if type(test) is not ir.Loop:
+            yield test, holds
+
+
+def _nearest_tests(effect: Effect) -> list[ir.Guard]:
+    return [guard for guard in islice(ir.chain(effect.guard), _MAX_ASSUMED) if type(guard) is ir.Guard]
+
+
 class DenialEvaluator(Helpers):
     sees_sdk_data = True
     skips_validation = False
@@ -99,17 +113,11 @@ class DenialEvaluator(Helpers):
         if type(effect) is ir.Call:
             frame.values.update({effect.result(index): value for index, value in enumerate(results)})
         frame.guards[effect.guard] = TRUE
-        for guard in islice(ir.chain(effect.guard), _MAX_ASSUMED):
-            if type(guard) is ir.Guard:
-                frame.guards[guard] = frame.guards[guard.before] = TRUE
-                self._assume(frame, guard.test, guard.holds)
-        return frame
-
-    def _assume(self, frame: Frame, test: ir.Term, holds: bool) -> None:
-        if type(test) is ir.Not:
-            self._assume(frame, test.base, not holds)
-        elif type(test) is not ir.Loop:
+        for guard in _nearest_tests(effect):
+            frame.guards[guard] = frame.guards[guard.before] = TRUE
+        for test, holds in assumed_before(effect):
             frame.values.setdefault(test, {holds: TRUE})
+        return frame
 
     def follows(self, instance: Instance) -> bool:
         return False

@@ -11,10 +11,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from analyzer.denial.evaluator import DENIED, GRANTED, DenialEvaluator, only_after_denial, only_after_success
+from analyzer.denial.evaluator import (
+    DENIED,
+    GRANTED,
+    DenialEvaluator,
+    after_denial,
+    only_after_denial,
+    only_after_success,
+)
 from analyzer.denial.readiness import Readiness, Unready
 from analyzer.denial.unlocks import kinds_of_write
-from analyzer.gates.logic import FALSE
+from analyzer.gates.logic import FALSE, TRUE
 from analyzer.gates.values import Frame
 from analyzer.golang import ir
 from analyzer.graph.model import Instance, Invocation
@@ -28,6 +35,7 @@ _Tests = dict[ir.Call, str]
 
 class _Outcome(NamedTuple):
     skipped: list[Invocation]
+    possible: list[Invocation]
     caused: list[Invocation]
     marked: list[Unready]
     is_filtered: bool
@@ -55,14 +63,16 @@ def _holdup(
     evaluator: DenialEvaluator, readiness: Readiness, kind: str, instance: Instance, tests: _Tests
 ) -> Holdup | None:
     unknown, false = (_outcome(evaluator, readiness, instance, tests, state) for state in ("Unknown", "False"))
-    writes = kinds_of_write(evaluator.flow, [each for each in unknown.skipped if each in false.skipped])
+    anyway = {(write.verb, write.kind) for write in kinds_of_write(evaluator.flow, unknown.possible + false.possible)}
+    skipped = kinds_of_write(evaluator.flow, [each for each in unknown.skipped if each in false.skipped])
+    writes = tuple(write for write in skipped if (write.verb, write.kind) not in anyway)
     spread = (it for it in unknown.marked if it.kind not in (kind, None) and any(it[1:] == f[1:] for f in false.marked))
     marked, is_filtered = next(spread, None), unknown.is_filtered and false.is_filtered
     if not (writes or marked or is_filtered):
         return None
     at = instance.file.location(min(call.line for call in tests))
     condition, other = marked[1:] if marked else (None, None)
-    logs = (it.location for it in unknown.caused if any(called.behaviour.logs for called in it.libraries))
+    logs = (it.location for it in unknown.caused if it in false.caused and any(c.behaviour.logs for c in it.libraries))
     return Holdup(instance.lineage[-1].name, at, is_filtered, writes, condition, other, next(logs, None))
 
 
@@ -74,14 +84,23 @@ def _outcome(
     for call, asked in tests.items():
         frame.values[call] = evaluator.union([{asked == state: DENIED}, {asked == "True": GRANTED}])
     reached = {each: evaluator.reached(frame, each.effect.guard) for each in list(instance.invocations.values())}
-    caused = [each for each, when in reached.items() if only_after_denial(when)]
+    possible = [each for each, when in reached.items() if after_denial(when)]
+    caused = [each for each in possible if only_after_denial(reached[each]) and _is_certain(evaluator, frame, each)]
+    confirmed = {found[1:] for each in possible if (found := readiness.set_by(frame, each, True))}
     is_filter = any(edge.library and edge.library.behaviour.computes == "filter" for edge in instance.callers)
     keeps = FALSE
     if is_filter and instance.body.result_types:
         keeps = evaluator.test(evaluator.returned(frame, 0), lambda it: evaluator.is_set(it, evaluator.at(frame, 0)))[0]
     return _Outcome(
         [each for each, when in reached.items() if only_after_success(when)],
+        possible,
         caused,
-        [found for each in caused if (found := readiness.set_by(frame, each, False))],
+        [found for each in caused if (found := readiness.set_by(frame, each, False)) and found[1:] not in confirmed],
         only_after_success(keeps),
     )
+
+
+def _is_certain(evaluator: DenialEvaluator, frame: Frame, call: Invocation) -> bool:
+    """Whether no test, from that of Ready on, can keep an unready resource from the call."""
+    tests = (each for each in ir.passed(call.effect.guard) if evaluator.reached(frame, each) is not TRUE)
+    return not any(after_denial(evaluator.truth(frame, each.test, each.line)[each.holds]) for each in tests)

@@ -2,24 +2,34 @@
 
 The *spine* is the chain of guards that the function's end lies behind. A *cut* is the first effect of a statement on
 the spine, so all later effects lie behind that statement's guard. The function is shortened at a near cut that only
-success reaches, or else at the first one past the last use of the call's results. Of the rest, only the first return of
-each form and the calls that the tracer asks for are kept.
+success reaches, or else at the first one past the last use of the call's results and of the tests before it. Of the
+rest, only the first return of each value and the calls that may set a condition are kept.
 
-Not seen: that a constant rules out some of the rest, and how two of its returns differ beyond their form.
+Not seen: that a test before the call rules out some of what only success reaches. That can only add to `unlocks`.
 """
 
 from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain, takewhile
+from itertools import accumulate, takewhile
 from operator import is_not
 from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
+from analyzer.denial.evaluator import (
+    DenialEvaluator,
+    after_denial,
+    assumed_before,
+    only_after_denial,
+    only_after_success,
+)
+from analyzer.denial.readiness import sets_condition
+from analyzer.gates.logic import FALSE
+from analyzer.gates.values import Frame, Object
 from analyzer.golang import ir
 from analyzer.graph.model import Instance, Invocation
 
@@ -29,20 +39,17 @@ _NEAR_CUTS = 4
 
 class Shortened(NamedTuple):
     body: ir.Body
-    cut: ir.Term
-    """The guard of the cut."""
-    kept: list[_Effect]
-    """What `body` has from behind the cut."""
     rest: list[Invocation]
-    """Every call behind the cut."""
+    """The calls that are left out, if only success gets there."""
 
 
 class Horizons:
-    def __init__(self, instance: Instance, is_wanted: Callable[[Invocation], bool]) -> None:
-        self._body = body = instance.body
+    def __init__(self, evaluator: DenialEvaluator, instance: Instance) -> None:
+        self._evaluator, self._body, body, plain = evaluator, instance.body, instance.body, Frame(instance)
         effects: list[_Effect] = [*body.calls, *body.stores, *body.sends, *body.returns]
-        self._effects = effects = sorted((each for each in effects if each.guard is not ir.FALSE), key=_order)
-        spine = list(ir.chain(effects[-1].guard))[::-1]
+        effects = [each for each in sorted(effects, key=_order) if evaluator.reached(plain, each.guard) is not FALSE]
+        self._effects = effects
+        spine = list(ir.chain(effects[-1].guard if effects else ir.TRUE))[::-1]
         depth_of = {guard: depth for depth, guard in enumerate(spine)}
         depths = [next((depth_of[it] for it in ir.chain(each.guard) if it in depth_of), 0) for each in effects]
         floors = list(accumulate(reversed(depths), min))[::-1]
@@ -50,20 +57,21 @@ class Horizons:
         self._cuts, self._last_use = list(self._guard_of), _last_uses(effects, spine, floors)
         self._calls = [instance.invocations[each] for each in effects if each in instance.invocations]
         self._deferred = [call for call in body.calls if call.mode == "defer"]
-        self._wanted = [it.effect for it in self._calls if type(it.effect) is ir.Call and is_wanted(it)]
+        self._wanted = [it.effect for it in self._calls if type(it.effect) is ir.Call and _may_set_condition(it)]
         self._returns: dict[Hashable, list[ir.Return]] = {}
-        for statement in body.returns:
-            self._returns.setdefault(tuple(map(_form, statement.values)), []).append(statement)
+        for statement in (each for each in effects if type(each) is ir.Return):
+            values = tuple(frozenset(map(_form, evaluator.value(plain, term))) for term in statement.values)
+            self._returns.setdefault(values, []).append(statement)
 
-    def around(self, call: ir.Call, follows_denial: Callable[[ir.Term], bool]) -> Shortened | None:
-        near_cuts = _from(self._cuts, call.order + 1, _NEAR_CUTS)
-        candidates = (each for each in near_cuts if not follows_denial(self._guard_of[each]))
-        cut = next(chain(candidates, _from(self._cuts, self._last_use.get(call, math.inf) + 1, 1)), None)
-        if cut is None:
-            return None
+    def around(self, frame: Frame, call: ir.Call) -> Shortened:
+        """For a frame that is focused on the call, which is told when the kept returns are reached."""
+        cut = self._cut(frame, call)
+        if cut is None or only_after_denial(when := self._evaluator.reached(frame, self._guard_of[cut])):
+            return Shortened(self._body, [])
         start, end = (bisect_left(self._effects, each.order, key=_order) for each in (call, cut))
-        returns = (each for statements in self._returns.values() for each in _from(statements, cut.order, 1))
-        kept: list[_Effect] = [*_from(self._wanted, cut.order, len(self._wanted)), *sorted(returns, key=_order)]
+        returns = [each for statements in self._returns.values() for each in _from(statements, cut.order, 1)]
+        frame.guards.update({each.guard: when for each in returns})
+        kept = [*_from(self._wanted, cut.order, len(self._wanted)), *sorted(returns, key=_order)]
         near = [*(each for each in self._deferred if each.order < call.order), *self._effects[start:end], *kept]
         body = replace(
             self._body,
@@ -73,7 +81,15 @@ class Horizons:
             returns=[each for each in near if type(each) is ir.Return],
         )
         first = bisect_left(self._calls, cut.order, key=lambda each: getattr(each.effect, "order", 0))
-        return Shortened(body, self._guard_of[cut], kept, self._calls[first:])
+        return Shortened(body, self._calls[first:] if only_after_success(when) else [])
+
+    def _cut(self, frame: Frame, call: ir.Call) -> _Effect | None:
+        known = [call, *(test for test, _ in assumed_before(call))]
+        for cut in _from(self._cuts, call.order + 1, _NEAR_CUTS):
+            if not after_denial(self._evaluator.reached(frame, self._guard_of[cut])):
+                return cut
+        last_use = max(self._last_use.get(term, math.inf) for term in known)
+        return next(iter(_from(self._cuts, last_use + 1, 1)), None)
 
 
 def _cuts(effects: list[_Effect], floors: list[ir.Term]) -> Iterator[tuple[_Effect, ir.Term]]:
@@ -111,5 +127,15 @@ def _from(effects: Sequence[_Effect], order: float, count: int) -> Sequence[_Eff
     return effects[first : first + count]
 
 
-def _form(term: ir.Term) -> Hashable:
-    return term.value if type(term) is ir.Const else (type(term), bool(getattr(term, "entries", None)))
+def _may_set_condition(invocation: Invocation) -> bool:
+    inner = (each for edge in invocation.edges.values() for each in edge.callee.invocations.values())
+    return any(map(sets_condition, (invocation, *inner)))
+
+
+def _form(each: Hashable) -> Hashable:
+    """Literals differ only in their type, and in which of their fields are set."""
+    if type(each) is Object and type(each.term) is ir.Composite:
+        return each.type, tuple(
+            (it.name, it.value.value if type(it.value) is ir.Const else True) for it in each.term.entries
+        )
+    return each

@@ -1,4 +1,7 @@
-"""Status conditions: those that Ready depends on, and the calls that set or test them."""
+"""Status conditions: those that Ready depends on, and the calls that set or test them.
+
+Not seen: a condition whose name is no constant, and helpers of libraries that have no model.
+"""
 
 from __future__ import annotations
 

@@ -20,14 +20,14 @@ from analyzer.denial.evaluator import (
     only_after_denial,
     only_after_success,
 )
-from analyzer.denial.horizon import Horizons
-from analyzer.denial.readiness import Readiness, Unready, sets_condition
+from analyzer.denial.horizon import Horizons, Shortened
+from analyzer.denial.readiness import Readiness, Unready
 from analyzer.gates.logic import FALSE, TRUE, Formula
 from analyzer.gates.values import ANYTHING, SOMETHING, UNKNOWN, Collection, Frame, Object, Value, constant
 from analyzer.golang import ir
 from analyzer.golang.program import Builtin, Global
 from analyzer.golang.types import Type
-from analyzer.graph.model import CONTENT, Effect, Instance, Invocation, LibraryCall, Place
+from analyzer.graph.model import CONTENT, Instance, Invocation, LibraryCall, Place
 from analyzer.manifest.location import Location
 
 _MAX_HELPER_DEPTH = 3
@@ -69,7 +69,7 @@ class Step(Struct, eq=False):
 class Stepper:
     def __init__(self, evaluator: DenialEvaluator, readiness: Readiness) -> None:
         self._evaluator, self._flow, self._readiness = evaluator, evaluator.flow, readiness
-        self._horizons = cache(lambda instance: Horizons(instance, self._may_confirm))
+        self._horizons = cache(partial(Horizons, evaluator))
 
     def step(self, origin: Invocation, signal: Signal) -> Step:
         evaluator, instance, effect = self._evaluator, origin.instance, origin.effect
@@ -77,7 +77,9 @@ class Stepper:
         evaluator.read_taints, evaluator.is_terminal = set(), signal.is_terminal
         order = getattr(effect, "order", 0)
         frame = evaluator.focused(instance, effect, signal.results)
-        body, rest = self._shortened(frame, effect) if not signal.taints else (instance.body, [])
+        body, rest = Shortened(instance.body, [])
+        if type(effect) is ir.Call and len(body.calls) > _LONG_FUNCTION and not signal.taints:
+            body, rest = self._horizons(instance).around(frame, effect)
         if stored := self._stored(frame, body, order):
             evaluator.taints = {**signal.taints, **stored}
             frame, body, rest = evaluator.focused(instance, effect, signal.results), instance.body, []
@@ -94,21 +96,6 @@ class Stepper:
             signal.code, results, taints, frozenset(evaluator.wrappers), evaluator.is_terminal, unread and bool(taints)
         )
         return step
-
-    def _shortened(self, frame: Frame, effect: Effect) -> tuple[ir.Body, list[Invocation]]:
-        """The part of the function to look at, and the calls behind it if only success gets there."""
-        body, reached = frame.instance.body, partial(self._evaluator.reached, frame)
-        if type(effect) is not ir.Call or effect.guard is ir.FALSE or len(body.calls) <= _LONG_FUNCTION:
-            return body, []
-        short = self._horizons(frame.instance).around(effect, lambda guard: after_denial(reached(guard)))
-        if short is None or only_after_denial(when := reached(short.cut)):
-            return body, []
-        frame.guards.update({each.guard: when for each in short.kept})
-        return short.body, short.rest if only_after_success(when) else []
-
-    def _may_confirm(self, invocation: Invocation) -> bool:
-        inner = (each for edge in invocation.edges.values() for each in edge.callee.invocations.values())
-        return any(map(sets_condition, (invocation, *inner)))
 
     def _stored(self, frame: Frame, body: ir.Body, order: int) -> Taints:
         evaluator, instance = self._evaluator, frame.instance
@@ -247,7 +234,7 @@ class Stepper:
                 if invocation and (unready := self._readiness.set_by(frame, invocation, False)):
                     is_driven = is_caused or any(self._turns_on_denial(frame, it.test) for it in ir.passed(call.guard))
                     step.unready = step.unready or (unready if is_driven else None)
-                if is_caused or carrying or any(map(evaluator.depends, given)):
+                if is_caused or carrying or any(map(evaluator.depends, given)) or _calls_own_closure(invocation):
                     self._consider(frame, call, step, is_caused, carrying)
         for found in unconfirmed:
             if found.condition not in confirmed:
@@ -293,7 +280,7 @@ class Stepper:
         for edge in invocation.edges.values() if frame.depth < _MAX_HELPER_DEPTH else ():
             for entered, _ in self._evaluator.enter(frame, edge, frame.depth + 1) if not edge.library else ():
                 before = step.unready, step.crash
-                if caused or carrying:
+                if caused or carrying or edge.callee.parent is instance:
                     self._scan(entered, entered.instance.body, step, 0, caused)
                 self._find_dereference(entered, [*entered.instance.body.parameters[edge.shift :]], step)
                 # The line that decides is the one that calls the helper.
@@ -324,6 +311,11 @@ class Stepper:
             if after_denial(evaluator.reached(frame, use.guard)):
                 step.crash = frame.instance.file.location(use.line)
                 return
+
+
+def _calls_own_closure(invocation: Invocation | None) -> bool:
+    """A closure sees the error without being given it."""
+    return invocation is not None and any(edge.callee.parent is edge.caller for edge in invocation.edges.values())
 
 
 def _is_emptied(each: object) -> bool:

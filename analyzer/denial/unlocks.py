@@ -1,4 +1,7 @@
-"""The writes that a swallowed denial holds back, and a grant therefore sets in motion."""
+"""The writes that a swallowed denial holds back, and a grant therefore sets in motion.
+
+Every write that the skipped calls can reach is listed, unless a fixed variable rules it out. So the list errs long.
+"""
 
 from __future__ import annotations
 

@@ -74,15 +74,15 @@ class Toggle(Struct, frozen=True, omit_defaults=True):
     name: str
     """A key of the manifest's `settings`, or a variable with its import path."""
     wanted: bool
-    """The write happens only if it is set, or only if it is not."""
+    """The write happens only if it is set, or only if it is not. With `equals`: only if it is that, or is not."""
     at: Location
     declared_at: Location | None = None
     """For a variable. It has the wanted value, and the program never changes that."""
+    equals: Scalar | None = None
 
     @property
     def atom(self) -> Atom:
-        """For a setting."""
-        return Atom(Subject(self.name), negated=not self.wanted)
+        return Atom(Subject(self.name), "set" if self.equals is None else "equals", self.equals, not self.wanted)
 
 
 class Write(Struct, frozen=True, omit_defaults=True):
@@ -107,13 +107,13 @@ class Holdup(Struct, frozen=True, omit_defaults=True):
     writes: tuple[Write, ...] = ()
     """What it then does not go on to: one write of each verb and kind."""
     condition: str | None = None
-    """A condition that it sets false on another kind, which is then not ready either."""
+    """A condition of another kind that it keeps from being true, which is then not ready either."""
     kind: str | None = None
     log: Location | None = None
 
 
 class StandIn(Struct, frozen=True):
-    """An object that calls no AWS, which the program builds in place of one on a use's path."""
+    """What the program builds, where an action is not needed, in place of an object on the way to it."""
 
     method: str
     """The one that is called instead, with its import path and type."""

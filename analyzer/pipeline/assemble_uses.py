@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from analyzer.aws.implied import chosen_actions, implied_actions
@@ -12,11 +12,12 @@ from analyzer.gates.conditions import Conditions
 from analyzer.gates.logic import FALSE, Formula
 from analyzer.gates.settings import SettingsEvaluator
 from analyzer.gates.simplify import Gates
-from analyzer.gates.stand_ins import stand_ins
+from analyzer.gates.stand_ins import is_no_op, stand_ins
 from analyzer.gates.walk import Walk
-from analyzer.graph.model import Invocation
+from analyzer.graph.model import Edge, Invocation
 from analyzer.graph.roots import built_at, registration
 from analyzer.manifest.gate import ALWAYS
+from analyzer.manifest.location import Location
 from analyzer.manifest.model import STARTUP, Action, Denial, EdgeKind, Hop, Implication, Root, StandIn, Use, Write
 from analyzer.manifest.request import Request
 from analyzer.pipeline.assemble_denials import Consequences
@@ -32,7 +33,7 @@ class Uses:
     def actions(self, requests: Mapping[Line, Request], consequences: Consequences) -> dict[str, Action]:
         gates, if_denied = self._gates, dict(zip(self._drafts, consequences.of_uses, strict=True))
         uses: dict[str, list[Use]] = {}
-        replaced: dict[str, dict[object, StandIn]] = {}
+        paths: dict[str, list[Edge]] = {}
         implied: dict[str, dict[tuple[str, Line, str], Formula]] = {}
         formulas: dict[str, Formula] = {}
         for root, line in sorted(self._drafts, key=lambda key: (key[0] != STARTUP, key[0], line_order(key[1]))):
@@ -42,8 +43,7 @@ class Uses:
             use = self._use(root, draft, requests[line], *if_denied[root, line])
             for action in chosen_actions(line[1].actions or (), use.request):
                 uses.setdefault(action, []).append(use)
-                for each in self._stand_ins(draft):
-                    replaced.setdefault(action, {}).setdefault(each.built_at, each)
+                paths.setdefault(action, []).extend(draft.edges)
                 formulas[action] = self._logic.either(formulas.get(action, FALSE), draft.gate)
                 for other, reason in implied_actions(action, use.request):
                     known = implied.setdefault(other, {})
@@ -62,7 +62,7 @@ class Uses:
                     )
                 ),
                 tuple(uses.get(name, ())),
-                tuple(replaced.get(name, {}).values()),
+                self._stand_ins(paths.get(name, ()), formulas[name]),
             )
             for name in sorted(formulas)
         }
@@ -82,12 +82,14 @@ class Uses:
             request,
         )
 
-    def _stand_ins(self, draft: Draft) -> Iterator[StandIn]:
-        for edge, when in stand_ins(self._evaluator, draft.edges, draft.gate):
-            callee, body, gate = edge.callee, edge.callee.body, self._gates.of(when)
+    def _stand_ins(self, edges: Iterable[Edge], needed: Formula) -> tuple[StandIn, ...]:
+        found: dict[Location, StandIn] = {}
+        for edge, when in stand_ins(self._evaluator, edges, needed):
+            callee, gate = edge.callee, self._gates.of(when)
             if gate.any_of and (at := built_at(edge.subjects[0])):
-                is_no_op = not (body.calls or body.stores or body.sends)
-                yield StandIn(callee.name, callee.file.location(body.line), at, gate, is_no_op)
+                declared = callee.file.location(callee.body.line)
+                found.setdefault(at, StandIn(callee.name, declared, at, gate, is_no_op(callee)))
+        return tuple(found.values())
 
     def roots(self, walk: Walk) -> dict[str, Root]:
         gates, main = self._gates, self._evaluator.flow.entries[0]

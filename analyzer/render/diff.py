@@ -234,12 +234,9 @@ class _Story:
                 root = self.new.manifest.roots.get(use.root)
                 if root and (purpose := self.new.comment("root", root.at, "The comment on ", self.new.root(use))):
                     yield Paragraph(purpose)
-                is_toggled = any(not each.declared_at for write in use.unlocks for each in write.only_if)
-                if is_always(use.gate) and not (also or is_toggled):
-                    start = (
-                        "at the first start after the grant" if use.on_denied.effect == "stops" else "with the grant"
-                    )
-                    yield Paragraph([f"No setting gates the call, so this begins {start}."])
+                if is_always(use.gate) and not also:
+                    start = "at the next start" if use.on_denied.effect == "stops" else "at once"
+                    yield Paragraph([f"No setting gates the call, so the grant takes effect {start}."])
 
     def latent(self) -> Iterator[Block]:
         for name in self.upgrade.latent:

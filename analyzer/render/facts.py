@@ -145,29 +145,29 @@ class Teller:
     def _holdup(self, holdup: Holdup) -> Line:
         deeds: list[Line] = [["leaves it out of its work"]] if holdup.skips else []
         if holdup.condition:
-            deeds += [["sets ", code(holdup.condition), f" false, so the {holdup.kind} is not ready either"]]
+            deeds += [["keeps ", code(holdup.condition), f" from being true, so the {holdup.kind} is not ready either"]]
         if holdup.writes:
             verbs = (Span(write_name(write), at=write.at) for write in holdup.writes)
             deeds += [["stops short of ", *listed(verbs)]]
         if holdup.log and (quote := self.quotes.get(("message", holdup.log))):
             deeds += [["logs ", Span(quote, "quote", holdup.log)]]
-        return [code(short_function(holdup.function), holdup.at), " ", *listed(deeds)]
+        return [code(_with_parent(holdup.function), holdup.at), " ", *listed(deeds)]
 
     def stand_ins(self, action: str) -> Iterator[Fact]:
         for each in self.manifest.actions[action].stand_ins:
             built, _, method = short_function(each.method).rpartition(".")
             line: list[Span | str] = [*self.when(each.gate), ", the program builds ", code(built), " at "]
             line += [place(each.built_at), ". Its ", code(method, each.at)]
-            yield Fact("Instead", [*line, " is a no-op" if each.is_no_op else " does not call AWS"])
+            yield Fact("Instead", [*line, " is a no-op" if each.is_no_op else " is called instead"])
 
     def writes(self, writes: Iterable[Write]) -> list[Line]:
         """One line for each verb and kind, with what the source's own comment says of it, and then their toggles."""
         kinds: dict[tuple[str, str, str | None], list[Location]] = {}
-        toggles: dict[tuple[str, bool], tuple[Toggle, list[Write]]] = {}
+        toggles: dict[Atom, tuple[Toggle, list[Write]]] = {}
         for write in writes:
             kinds.setdefault((write.system, write.verb, write.kind), []).append(write.at)
             for toggle in write.only_if:
-                toggles.setdefault((toggle.name, toggle.wanted), (toggle, []))[1].append(write)
+                toggles.setdefault(toggle.atom, (toggle, []))[1].append(write)
         lines: list[Line] = []
         for (system, verb, kind), places in kinds.items():
             what: Line = (
@@ -179,8 +179,8 @@ class Teller:
             lines.append([*what, ", at ", *listed(map(place, places), ", "), *says])
         for toggle, guarded in toggles.values():
             is_all = len(guarded) == sum(map(len, kinds.values()))
-            which = ["Only"] if is_all else ["At ", *listed(place(write.at) for write in guarded), ", only"]
-            lines.append([*which, " while ", *self._toggle(toggle)])
+            which = ["All of this"] if is_all else ["What is at ", *listed(place(write.at) for write in guarded)]
+            lines.append([*which, " happens only while ", *self._toggle(toggle)])
         return lines
 
     def _toggle(self, toggle: Toggle) -> Line:
@@ -265,6 +265,12 @@ def value(default: object) -> str:
 
 def short_function(function: str) -> str:
     return function.rpartition("/")[2]
+
+
+def _with_parent(function: str) -> str:
+    """Packages such as `provisioning` and `static/provisioning` differ only in the directory above."""
+    *above, name = function.split("/")
+    return name if len(above) < 3 or above[-1] in ("pkg", "internal", "controllers") else f"{above[-1]}/{name}"
 
 
 def write_name(write: Write) -> str:

@@ -86,7 +86,7 @@ def holds(before, label, path, number, lines):
         return re.search(EFFECTS[label.partition(":")[0]], line)
     if re.fullmatch(r"while the \w+ is not ready, ", before):
         return re.search(r"\.Is(True|False|Unknown)\(", line) and label.rpartition(".")[2] in function
-    if before.endswith(("Only while ", ". Its ")):
+    if before.endswith((" only while ", ". Its ")):
         return re.match(rf"(func .*|\s*){label.rpartition('.')[2]}\b", line)
     if before.startswith(("Logs:", "Error text:")) or before.endswith(" logs "):
         return label.rstrip("…") in statement.replace('\\"', '"')

@@ -29,6 +29,10 @@ func main() {
     if _, err := client.DescribeVolumes(ctx, nil); err != nil { log.Print(err) } else { %s }
 }"""
 FLAG = 'var dry = flag.Bool("dry-run", true, "")'
+HOOKS = """var DryRun = true
+var hooks []func()
+func add(d bool) { hooks = append(hooks, func() { if !d { remove() }; %s }) }
+func init() { add(false) }"""
 
 
 @pytest.mark.parametrize(
@@ -45,6 +49,11 @@ FLAG = 'var dry = flag.Bool("dry-run", true, "")'
         ("var DryRun = true", "DryRun = unknown(); handle(DryRun)", []),
         ("var DryRun = true", "handle(DryRun); remove()", []),
         ("var DryRun = true", "handle(DryRun)", None),
+        (FLAG, "if *dry == false { remove() }", [("dry-run", False)]),
+        (FLAG, "if *dry != true { remove() }", [("dry-run", False)]),
+        ('var mode = flag.String("mode", "", "")', 'if *mode != "" { remove() }', [("mode", True)]),
+        (HOOKS % "", "add(DryRun); for _, hook := range hooks { hook() }", []),
+        (HOOKS % "add(d)", "hooks[0]()", []),
         ("var DryRun = false\nfunc again(d bool) { if !d { remove(); again(d) } }", "again(DryRun)", []),
     ],
 )
@@ -55,8 +64,9 @@ def test_toggles_between_a_call_and_its_writes(analyse, declaration, body, toggl
 
 
 def test_a_setting_on_a_write_is_told(analyse, callpath, tmp_path):
-    analyse(SWEEP % (FLAG, "handle(*dry)"))
-    assert "Only while --dry-run is false" in callpath("explain", tmp_path, "DescribeVolumes", "--main", ".").out
+    analyse(SWEEP % ('var mode = flag.String("mode", "", "")', 'if *mode == "delete" { remove() }'))
+    text = callpath("explain", tmp_path, "DescribeVolumes", "--main", ".").out
+    assert 'All of this happens only while --mode is "delete"' in text
 
 
 PROVIDERS = """
@@ -80,7 +90,7 @@ func main() {
 EITHER = "if *on { p = &real{} } else { p = newOther() }"
 
 
-@pytest.mark.parametrize(("body", "is_no_op"), [("", True), ('log.Print("off")', False)])
+@pytest.mark.parametrize(("body", "is_no_op"), [("", True), ('log.Print("off")', False), ("for {}", False)])
 def test_a_stand_in(analyse, body, is_no_op):
     (found,) = analyse(PROVIDERS % (body, EITHER))["actions"]["ec2:DescribeVpcs"]["stand_ins"]
     assert (found["method"], found["is_no_op"]) == ("example.com/app.other.List", is_no_op)
@@ -89,7 +99,11 @@ def test_a_stand_in(analyse, body, is_no_op):
 
 @pytest.mark.parametrize(
     ("body", "choice"),
-    [("", "if unknown() { p = &real{} } else { p = newOther() }"), ("client.DescribeTags(ctx, nil)", EITHER)],
+    [
+        ("", "if unknown() { p = &real{} } else { p = newOther() }"),
+        ("client.DescribeTags(ctx, nil)", EITHER),
+        ("", f"client.DescribeVpcs(ctx, nil); {EITHER}"),
+    ],
 )
 def test_what_is_no_stand_in(analyse, body, choice):
     assert analyse(PROVIDERS % (body, choice))["actions"]["ec2:DescribeVpcs"]["stand_ins"] == []
@@ -120,6 +134,7 @@ func (r *R) sync(w *Widget) error {
     w.StatusConditions().SetTrue("VpcsReady")
     return nil
 }"""
+UNREADY = 'p.StatusConditions().SetFalse("WidgetReady", "", "")'
 RUN = "client.RunInstances(ctx, nil)"
 
 
@@ -131,6 +146,9 @@ RUN = "client.RunInstances(ctx, nil)"
         (f"if !w.StatusConditions().Root().IsTrue() || unknown() {{ return }}; {RUN}", True),
         (f'if meta.IsStatusConditionTrue(w.Conditions, "Ready") {{ {RUN} }}', True),
         (f"if ready.IsFalse() {{ return }}; {RUN}", False),
+        (f"run := func() {{ {RUN} }}; run(); if ready.IsTrue() {{ run() }}", False),
+        (f"if !ready.IsTrue() && unknown() {{ {UNREADY} }}", False),
+        (f'if !ready.IsTrue() {{ {UNREADY} }}; p.StatusConditions().SetTrue("WidgetReady")', False),
         (f"if !ready.IsTrue() && unknown() {{ return }}; {RUN}", False),
         (f'if w.StatusConditions().Get("TagsReady").IsTrue() {{ {RUN} }}', False),
         (f"if p.StatusConditions().Root().IsTrue() {{ {RUN} }}", False),
@@ -143,10 +161,10 @@ def test_writes_that_wait_for_ready(analyse, body, is_held):
 
 
 def test_unreadiness_spreads_to_another_kind(analyse, callpath, tmp_path):
-    body = 'if !ready.IsTrue() { p.StatusConditions().SetFalse("WidgetReady", "", "") }'
+    body = f"if !ready.IsTrue() {{ {UNREADY} }}"
     assert list(analyse(READY % body, WIDGETS)["while_not_ready"]) == ["Pool", "Widget"]
     text = callpath("explain", tmp_path, "DescribeVpcs", "--main", ".", "--format", "markdown").out
     assert "while the Widget is not ready, `app.launch`" in text
-    assert "sets `WidgetReady` false, so the Pool is not ready either" in text
+    assert "keeps `WidgetReady` from being true, so the Pool is not ready either" in text
     assert "while the Pool is not ready, `app.schedule`" in text
     assert "leaves it out of its work and logs `ignoring`" in text
