@@ -10,7 +10,6 @@ Not seen: that a test before the call rules out some of what only success reache
 
 from __future__ import annotations
 
-import math
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
@@ -84,11 +83,12 @@ class Horizons:
         return Shortened(body, self._calls[first:] if only_after_success(when) else [])
 
     def _cut(self, frame: Frame, call: ir.Call) -> _Effect | None:
-        known = [call, *(test for test, _ in assumed_before(call))]
+        if call not in self._last_use:  # It seemed to be dead code.
+            return None
         for cut in _from(self._cuts, call.order + 1, _NEAR_CUTS):
             if not after_denial(self._evaluator.reached(frame, self._guard_of[cut])):
                 return cut
-        last_use = max(self._last_use.get(term, math.inf) for term in known)
+        last_use = max(self._last_use.get(term, 0) for term in (call, *dict(assumed_before(call))))
         return next(iter(_from(self._cuts, last_use + 1, 1)), None)
 
 

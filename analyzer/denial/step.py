@@ -31,7 +31,7 @@ from analyzer.graph.model import CONTENT, Instance, Invocation, LibraryCall, Pla
 from analyzer.manifest.location import Location
 
 _MAX_HELPER_DEPTH = 3
-_LONG_FUNCTION = 64
+_LONG_FUNCTION = 100
 """Calls."""
 
 
@@ -80,9 +80,11 @@ class Stepper:
         body, rest = Shortened(instance.body, [])
         if type(effect) is ir.Call and len(body.calls) > _LONG_FUNCTION and not signal.taints:
             body, rest = self._horizons(instance).around(frame, effect)
+            if self._stored(frame, body, order):  # Any later line may read it.
+                frame, body, rest = evaluator.focused(instance, effect, signal.results), instance.body, []
         if stored := self._stored(frame, body, order):
             evaluator.taints = {**signal.taints, **stored}
-            frame, body, rest = evaluator.focused(instance, effect, signal.results), instance.body, []
+            frame = evaluator.focused(instance, effect, signal.results)
         step = Step(origin.location, signal)
         results = self._results(frame, body, order, step)
         self._scan(frame, body, step, order, False)
