@@ -63,9 +63,10 @@ def _holdup(
     evaluator: DenialEvaluator, readiness: Readiness, kind: str, instance: Instance, tests: _Tests
 ) -> Holdup | None:
     unknown, false = (_outcome(evaluator, readiness, instance, tests, state) for state in ("Unknown", "False"))
-    anyway = {(write.verb, write.kind) for write in kinds_of_write(evaluator.flow, unknown.possible + false.possible)}
-    skipped = kinds_of_write(evaluator.flow, [each for each in unknown.skipped if each in false.skipped])
-    writes = tuple(write for write in skipped if (write.verb, write.kind) not in anyway)
+    writes = kinds_of_write(evaluator.flow, [each for each in unknown.skipped if each in false.skipped])
+    possible = dict.fromkeys(unknown.possible + false.possible if writes else ())
+    anyway = {(write.verb, write.kind) for write in kinds_of_write(evaluator.flow, list(possible))}
+    writes = tuple(write for write in writes if (write.verb, write.kind) not in anyway)
     spread = (it for it in unknown.marked if it.kind not in (kind, None) and any(it[1:] == f[1:] for f in false.marked))
     marked, is_filtered = next(spread, None), unknown.is_filtered and false.is_filtered
     if not (writes or marked or is_filtered):
