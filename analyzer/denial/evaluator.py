@@ -347,6 +347,10 @@ class DenialEvaluator(Helpers):
             target = target.base if type(target) is ir.Address else target.initial  # type: ignore[union-attr]
         return instance.file.type(target.type) if isinstance(target, ir.Zero | ir.Composite) else None
 
+    def is_passed_after_denial(self, frame: Frame, guard: ir.Guard) -> bool:
+        """Whether the test cannot come out the other way once the call is denied."""
+        return not after_denial(self.truth(frame, guard.test, guard.line)[guard.holds])
+
     def is_nil_after_denial(self, value: Value) -> bool:
         """Whether the denial, and nothing else, leaves the value nil."""
         after = [each for each, when in value.items() if after_denial(when)]

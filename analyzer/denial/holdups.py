@@ -53,7 +53,7 @@ def holdups(evaluator: DenialEvaluator, readiness: Readiness, kinds: Iterable[st
     for kind in queue:
         if kind in tests and kind not in found:
             each = (_holdup(evaluator, readiness, kind, *place) for place in tests[kind].items())
-            by_line = {(it.at.module, it.at.file, it.at.line): it for it in each if it}
+            by_line = {it.at.order: it for it in each if it}
             found[kind] = tuple(by_line[line] for line in sorted(by_line))
             queue += [it.kind for it in found[kind] if it.kind]
     return {kind: found[kind] for kind in sorted(found) if found[kind]}
@@ -104,4 +104,4 @@ def _outcome(
 def _is_certain(evaluator: DenialEvaluator, frame: Frame, call: Invocation) -> bool:
     """Whether no test, from that of Ready on, can keep an unready resource from the call."""
     tests = (each for each in ir.passed(call.effect.guard) if evaluator.reached(frame, each) is not TRUE)
-    return not any(after_denial(evaluator.truth(frame, each.test, each.line)[each.holds]) for each in tests)
+    return all(evaluator.is_passed_after_denial(frame, each) for each in tests)

@@ -247,12 +247,8 @@ class Stepper:
         is_panic = frame.instance.file.meaning(call.callee) == Builtin("panic")
         if frame.depth == 1 and not (is_panic and frame.instance.body.result_types):
             return True
-        outcomes = (
-            self._evaluator.truth(frame, it.test, it.line)[it.holds]
-            for it in ir.passed(call.guard)
-            if type(it.test) is not ir.Loop
-        )
-        return not any(map(after_denial, outcomes))
+        tests = (each for each in ir.passed(call.guard) if type(each.test) is not ir.Loop)
+        return all(self._evaluator.is_passed_after_denial(frame, each) for each in tests)
 
     def _turns_on_denial(self, frame: Frame, test: ir.Term) -> bool:
         if type(test) is ir.Binary and test.operator in ("&&", "||"):

@@ -50,7 +50,7 @@ def _reached(skipped: Iterable[Invocation]) -> list[Invocation]:
 
 
 def _order(write: Write) -> tuple[object, ...]:
-    return write.system, write.verb, write.kind or "", write.at.module, write.at.file, write.at.line
+    return write.system, write.verb, write.kind or "", write.at.order
 
 
 def _writes(flow: WholeProgram, invocation: Invocation) -> Iterator[Write]:

@@ -139,4 +139,4 @@ def _sorted(terms: Iterable[Term]) -> list[Term]:
 
 
 def _in_order(places: Iterable[Location]) -> tuple[Location, ...]:
-    return tuple(sorted(places, key=lambda at: (at.module, at.file, at.line)))
+    return tuple(sorted(places, key=lambda at: at.order))

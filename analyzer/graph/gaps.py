@@ -46,7 +46,7 @@ def find_gaps(flow: WholeProgram) -> list[Gap]:
         elsewhere = (each.invocations.get(invocation.effect) for each in contexts.get(invocation.instance.body, ()))
         if not any(each and _resolves(each) for each in elsewhere) and (suspicion := _suspicion(flow, invocation)):
             gaps.add(Gap("unresolved-call", invocation.location, suspicion))
-    return sorted(gaps, key=lambda gap: (gap.at.module, gap.at.file, gap.at.line, gap.kind, gap.reason))
+    return sorted(gaps, key=lambda gap: (gap.at.order, gap.kind, gap.reason))
 
 
 def _resolves(invocation: Invocation) -> bool:

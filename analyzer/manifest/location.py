@@ -12,5 +12,9 @@ class Location(Struct, frozen=True, omit_defaults=True):
     module: str = ""
     """The followed module that holds the file; empty for the program's own repository."""
 
+    @property
+    def order(self) -> tuple[str, str, int]:
+        return self.module, self.file, self.line
+
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"

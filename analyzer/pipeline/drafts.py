@@ -37,7 +37,7 @@ def drafts_of(reaches: Reaches, logic: Logic) -> Drafts:
         edges = reach.path.edges()
         starts = [index for index, edge in enumerate(edges) if root and edge.root == root]
         edges = edges[starts[-1 if root and root.kind != "loop" else 0] :] if starts else edges
-        cost = reach.path[:2], [line_order((edge.origin.location,)) for edge in edges]
+        cost = reach.path[:2], [edge.origin.location.order for edge in edges]
         key = root.name if root else STARTUP, (site.origin.location, site.operation)
         known = drafts.setdefault(key, Draft(root, site, edges, cost))
         if cost < known.cost:
@@ -47,5 +47,5 @@ def drafts_of(reaches: Reaches, logic: Logic) -> Drafts:
     return drafts
 
 
-def line_order(line: Line | tuple[Location]) -> tuple[object, ...]:
-    return line[0].module, line[0].file, line[0].line, *line[1:]
+def line_order(line: Line) -> tuple[object, ...]:
+    return line[0].order, line[1]
