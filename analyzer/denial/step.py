@@ -80,9 +80,11 @@ class Stepper:
         body, rest = Shortened(instance.body, [])
         if type(effect) is ir.Call and len(body.calls) > _LONG_FUNCTION and not signal.taints:
             body, rest = self._horizons(instance).around(frame, effect)
-            if self._stored(frame, body, order):  # Any later line may read it.
-                frame, body, rest = evaluator.focused(instance, effect, signal.results), instance.body, []
-        if stored := self._stored(frame, body, order):
+        stored = self._stored(frame, body, order)
+        if stored and body is not instance.body:  # Any later line may read it.
+            frame, body, rest = evaluator.focused(instance, effect, signal.results), instance.body, []
+            stored = self._stored(frame, body, order)
+        if stored:
             evaluator.taints = {**signal.taints, **stored}
             frame = evaluator.focused(instance, effect, signal.results)
         step = Step(origin.location, signal)
