@@ -5,7 +5,8 @@ the spine, so all later effects lie behind that statement's guard. The function 
 success reaches, or else at the first one past the last use of the call's results and of the tests before it. Of the
 rest, only the first return of each value and the calls that may set a condition are kept.
 
-Not seen: that a test before the call rules out some of what only success reaches. That can only add to `unlocks`.
+Not seen: that a test before the call rules out some of what only success reaches, which adds to `unlocks`. Near dead
+code, or a named result that a closure shares, the effect can differ either way from that of the whole function.
 """
 
 from __future__ import annotations
